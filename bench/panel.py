@@ -8,7 +8,7 @@ from functools import partial
 from bench.memory import peak_megabytes
 from bench.table import Row
 from bench.timing import seconds_of
-from tests.panel.routes import ask
+from tests.engine.panel.routes import ask
 from tests.support import Host
 from tests.support.long_session import work
 

@@ -10,10 +10,10 @@ from itertools import count, cycle
 from pathlib import Path
 
 from bench.table import Row
-from dsh_handoff.flows.recall import RecallArguments, recall
+from dsh_handoff.recall.present import RecallArguments, recall
+from dsh_handoff.recall.search import stored_chunks
 from dsh_handoff.sessions.events import SessionInfo
 from dsh_handoff.store.journal import Handoff, new_handoff_id
-from dsh_handoff.store.recall import stored_chunks
 from dsh_handoff.store.store import TRANSCRIPT, Store
 from dsh_handoff.store.transcript import encode_passage
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from bench.memory import peak_megabytes
 from bench.table import Row
-from tests.relocation.helpers import ended, relocation_call
+from tests.engine.relocation.helpers import ended, relocation_call
 from tests.support import Host
 from tests.support.stored_logs import log_of, long_session, records
 

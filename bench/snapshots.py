@@ -9,8 +9,8 @@ from pathlib import Path
 from bench.memory import peak_megabytes
 from bench.table import Row
 from bench.timing import seconds_of
-from tests.snapshots.helpers import DOCUMENT, NO_DRIFT, NOTES, commit, load, write
-from tests.snapshots.strict import read_strictly
+from tests.engine.snapshot.helpers import DOCUMENT, NO_DRIFT, NOTES, commit, load, write
+from tests.engine.snapshot.strict import read_strictly
 from tests.support import Host, Session, git
 from tests.support.stored_logs import long_session
 

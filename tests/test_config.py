@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 from dsh_handoff.config import Config, parse_config
-from dsh_handoff.dsh.surface import surface
+from dsh_handoff.engine.surface import surface
 from dsh_handoff.errors import BadInput
 from tests.support.host import CHECKOUT
 

@@ -8,7 +8,7 @@ import pytest
 
 from dsh_handoff import git as runner
 from dsh_handoff.git import NO_COMMIT, Git, GitFailed, fingerprints
-from tests.snapshots.strict import status_records
+from tests.engine.snapshot.strict import status_records
 from tests.support import git, make_repository
 from tests.support.files import write_program
 from tests.support.needs import make_git_hang, posix_only

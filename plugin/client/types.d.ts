@@ -1,4 +1,4 @@
-// The engine's answers, as dsh_handoff.dsh.panel defines them.
+// The engine's answers, as dsh_handoff.engine.panel defines them.
 
 export type Level = 'low' | 'watch' | 'recommended' | 'urgent'
 

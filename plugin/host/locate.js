@@ -78,7 +78,7 @@ export async function locateEngine(home) {
       [...python, ...FLAGS, '-c', 'import dsh_handoff as d; print(d.__version__)'],
       home,
     )
-    if (version === VERSION) return [...python, ...FLAGS, '-m', 'dsh_handoff.dsh.engine']
+    if (version === VERSION) return [...python, ...FLAGS, '-m', 'dsh_handoff.engine.main']
     otherVersion ??= version
   }
   const problem = otherVersion

@@ -1,4 +1,4 @@
-// Tools, command and settings, as the engine defines them (dsh_handoff.dsh.surface).
+// Tools, command and settings, as the engine defines them (dsh_handoff.engine.surface).
 
 import { readFileSync } from 'node:fs'
 

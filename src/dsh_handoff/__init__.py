@@ -21,9 +21,9 @@ __all__ = [
 if TYPE_CHECKING:
     from dsh_handoff.api import create, search
     from dsh_handoff.brief.narrative import Narrative
-    from dsh_handoff.flows.from_log import Created
+    from dsh_handoff.pipeline.from_log import Created
+    from dsh_handoff.recall.search import Hit
     from dsh_handoff.redaction import Redacted, redact
-    from dsh_handoff.store.recall import Hit
 else:
 
     def __getattr__(name: str) -> object:

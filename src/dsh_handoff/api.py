@@ -6,16 +6,16 @@ from pathlib import Path
 
 from msgspec.structs import fields
 
+from dsh_handoff.agents.find import find_session, newest_session
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.config import parse_config
 from dsh_handoff.errors import BadInput
-from dsh_handoff.flows import from_log
-from dsh_handoff.flows.archive import handoffs_in
-from dsh_handoff.flows.from_log import Created
+from dsh_handoff.pipeline import from_log
+from dsh_handoff.pipeline.archive import handoffs_in
+from dsh_handoff.pipeline.from_log import Created
+from dsh_handoff.recall.search import Hit, stored_chunks
+from dsh_handoff.recall.search import search as search_chunks
 from dsh_handoff.redaction import start_loading
-from dsh_handoff.sessions.find import find_session, newest_session
-from dsh_handoff.store import recall
-from dsh_handoff.store.recall import Hit
 from dsh_handoff.store.store import Store
 from dsh_handoff.validation import checked
 
@@ -49,7 +49,7 @@ def search(query: str, *, directory: StrPath | None = ".", limit: int = 8) -> li
         raise BadInput("`limit` must be at least 1.")
     store = Store.default()
     handoffs = handoffs_in(store, None if directory is None else _existing(directory))
-    return recall.search(recall.stored_chunks(store, handoffs), query, limit).hits
+    return search_chunks(stored_chunks(store, handoffs), query, limit).hits
 
 
 def _checked(narrative: object) -> Narrative | None:

@@ -9,6 +9,10 @@ from dsh_handoff.errors import BadInput
 T = TypeVar("T")
 
 
+class Camel(msgspec.Struct, frozen=True, rename="camel"):
+    """Data that crosses to or from JavaScript."""
+
+
 def checked(values: object, shape: type[T], problem: str) -> T:
     try:
         return msgspec.convert(values, shape)

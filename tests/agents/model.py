@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from dsh_handoff.dsh.runtime import replies
+from dsh_handoff.demo import replies
 
 
 @dataclass

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from dsh_handoff.sessions.logs import try_open_log
+from dsh_handoff.agents.logs import try_open_log
 from tests.agents.model import Model
 from tests.agents.terminal import Terminal
 from tests.sessions.samples import with_subagents

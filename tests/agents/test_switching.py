@@ -3,10 +3,10 @@
 import json
 import re
 
+from dsh_handoff.agents.logs import try_open_log
+from dsh_handoff.agents.places import dsh_session_log
 from dsh_handoff.sessions import events as ev
-from dsh_handoff.sessions.logs import try_open_log
 from dsh_handoff.sessions.marker import marker
-from dsh_handoff.sessions.places import dsh_session_log
 from tests.agents.model import Call
 from tests.agents.scratch import HANDOFF
 from tests.support import bash, call, wait_until

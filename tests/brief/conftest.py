@@ -1,8 +1,8 @@
 import pytest
 
 from dsh_handoff.config import Config
-from dsh_handoff.flows.digest import Digest
-from dsh_handoff.flows.publish import Publisher
+from dsh_handoff.pipeline.digest import Digest
+from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions.events import BriefReceived, SessionInfo
 from dsh_handoff.store.store import Store

@@ -1,9 +1,9 @@
 import re
 import secrets
 
-from dsh_handoff.flows.recall import RecallArguments, recall
+from dsh_handoff.recall.present import RecallArguments, recall
+from dsh_handoff.recall.search import stored_chunks
 from dsh_handoff.sessions import events as ev
-from dsh_handoff.store.recall import stored_chunks
 from tests.support.handoffs import section
 
 WORDS = "The user's own words"

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_handoff.cli import agents
-from dsh_handoff.cli.agents.entries import with_codex_server
+from dsh_handoff.agents import registration
+from dsh_handoff.agents.entries import with_codex_server
 from dsh_handoff.errors import BadInput
 from tests.sessions.samples import write
 
@@ -36,25 +36,25 @@ def contents(home):
 def test_installing_twice_and_uninstalling_restores_every_byte(home, agent, files):
     for name, text in files.items():
         write(home / name, text.encode())
-    agents.install(agent)
+    registration.install(agent)
     installed = contents(home)
     assert sum("dsh_handoff" in text for text in installed.values()) == 2
-    assert agents.install(agent)[0] == "Already installed."
+    assert registration.install(agent)[0] == "Already installed."
     assert contents(home) == installed
-    agents.uninstall(agent)
+    registration.uninstall(agent)
     assert contents(home) == files
-    assert agents.uninstall(agent) == ["It was not installed."]
+    assert registration.uninstall(agent) == ["It was not installed."]
 
 
 def test_what_the_user_adds_in_between_survives(home):
-    agents.install("codex")
+    registration.install("codex")
     hooks, config = home / ".codex/hooks.json", home / ".codex/config.toml"
     document = json.loads(hooks.read_text())
     document["hooks"]["SessionStart"][0]["hooks"] += OWN_HOOK["hooks"]
     hooks.write_text(json.dumps(document))
     approval = '[mcp_servers.dsh-handoff.tools.handoff_load]\napproval_mode = "approve"\n'
     config.write_text(f"{config.read_text()}{approval}\n# About the screen\n[tui]\ntheme = 'dark'\n")
-    agents.uninstall("codex")
+    registration.uninstall("codex")
     assert json.loads(hooks.read_bytes())["hooks"]["SessionStart"][0]["hooks"] == OWN_HOOK["hooks"]
     assert config.read_text().strip() == "# About the screen\n[tui]\ntheme = 'dark'"
 
@@ -71,7 +71,7 @@ def test_what_the_user_adds_in_between_survives(home):
 def test_settings_that_cannot_be_edited_safely_stop_everything(home, agent, name, text):
     write(home / name, text.encode())
     with pytest.raises(BadInput, match="nothing was changed") as refusal:
-        agents.install(agent)
+        registration.install(agent)
     assert "private" not in str(refusal.value).replace(str(home), "")
     assert contents(home) == {name: text}
 
@@ -82,7 +82,7 @@ def test_a_linked_file_stays_a_link_and_keeps_its_mode(home):
     target.chmod(0o640)
     (home / ".claude").mkdir()
     (home / ".claude/settings.json").symlink_to(target)
-    agents.install("claude")
+    registration.install("claude")
     assert "dsh_handoff" in target.read_text()
     assert target.stat().st_mode & 0o777 == 0o640
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import dsh_handoff
+from dsh_handoff.agents.logs import open_log
 from dsh_handoff.sessions import events as ev
-from dsh_handoff.sessions.logs import open_log
 from dsh_handoff.sessions.marker import marker
 from dsh_handoff.store.store import Store
 from tests.sessions.mutants import SEEDS, mutants

@@ -4,8 +4,8 @@ import sys
 
 import psutil
 
-from dsh_handoff.dsh.runtime.client import WebClient
-from dsh_handoff.dsh.runtime.launcher import SIGN_IN_URL
+from dsh_handoff.demo.client import WebClient
+from dsh_handoff.install.launcher import SIGN_IN_URL
 from tests.install.handing_off import assert_hands_off
 from tests.support import bash
 

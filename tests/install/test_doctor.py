@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from dsh_handoff.dsh.install import bundle, doctor
-from dsh_handoff.dsh.install.profile import Profile
+from dsh_handoff.install import bundle, doctor
+from dsh_handoff.install.profile import Profile
 from dsh_handoff.store.store import Store
 from tests.support.files import write_program
 

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from dsh_handoff import __version__
-from dsh_handoff.dsh.install import bundle
-from dsh_handoff.dsh.install import profile as profiles
-from dsh_handoff.dsh.install.profile import Profile
 from dsh_handoff.errors import HandoffError
+from dsh_handoff.install import bundle
+from dsh_handoff.install import profile as profiles
+from dsh_handoff.install.profile import Profile
 from tests.install.handing_off import assert_hands_off
 from tests.support.host import CHECKOUT
 

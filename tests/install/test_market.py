@@ -15,8 +15,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from dsh_handoff import __version__
-from dsh_handoff.dsh.install.bundle import BUNDLE
-from dsh_handoff.dsh.runtime.launcher import dsh_executable
+from dsh_handoff.install.bundle import BUNDLE
+from dsh_handoff.install.launcher import dsh_executable
 from tests.support import git
 from tests.support.needs import need_program
 

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 from uv import find_uv_bin
 
-from dsh_handoff.dsh.runtime.launcher import dsh_executable
+from dsh_handoff.install.launcher import dsh_executable
 from tests.install.handing_off import assert_hands_off
 from tests.support import wait_until
 from tests.support.handoffs import attempt

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import zstandard
 
+from dsh_handoff.agents.logs import open_log
+from dsh_handoff.agents.subagents import subagent_changes
 from dsh_handoff.sessions import events as ev
-from dsh_handoff.sessions.logs import open_log
-from dsh_handoff.sessions.subagents import subagent_changes
 
 SHARED_LOGS = Path(__file__).parents[3] / "shared" / "logs"
 needs_shared_logs = pytest.mark.skipif(not SHARED_LOGS.is_dir(), reason="../shared/logs is absent")

@@ -9,10 +9,10 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from dsh_handoff.agents.logs import open_log
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions import lines as limits
-from dsh_handoff.sessions.logs import open_log
 from tests.sessions.mutants import SEEDS, mutants
 from tests.sessions.samples import Dsh, frame, lines, only, read, write
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import psutil
 
-from dsh_handoff.dsh.install import bundle
-from dsh_handoff.dsh.install.profile import Profile
-from dsh_handoff.dsh.runtime.client import WAIT_SECONDS, WebClient, wait_until
-from dsh_handoff.dsh.runtime.launcher import WebProcess, scripted_environment
-from dsh_handoff.dsh.runtime.model import ScriptedModel
+from dsh_handoff.demo.client import WAIT_SECONDS, WebClient, wait_until
+from dsh_handoff.demo.model import ScriptedModel
+from dsh_handoff.install import bundle
+from dsh_handoff.install.launcher import WebProcess, scripted_environment
+from dsh_handoff.install.profile import Profile
 from tests.support.files import make_repository
 
 ROW = "handoff"
@@ -112,7 +112,7 @@ class Host:
         pids = []
         for child in psutil.Process(self.pid).children(recursive=True):
             try:
-                if "dsh_handoff.dsh.engine" in child.cmdline():
+                if "dsh_handoff.engine.main" in child.cmdline():
                     pids.append(child.pid)
             except psutil.NoSuchProcess:
                 continue

@@ -2,9 +2,9 @@
 
 import subprocess
 
-from dsh_handoff.dsh.install import bundle
-from dsh_handoff.dsh.install.profile import Profile
-from dsh_handoff.dsh.runtime.launcher import dsh_executable
+from dsh_handoff.install import bundle
+from dsh_handoff.install.launcher import dsh_executable
+from dsh_handoff.install.profile import Profile
 
 
 def installed(new_host, profile):

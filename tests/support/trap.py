@@ -23,8 +23,8 @@ class Trap:
         self._file = host.root / "trap.json"
         launcher = write_program(
             host.root / "trapped-python",
-            f'case "$*" in *dsh.engine) exec "{sys.executable}" -P "{ENGINE}" "{self._file}" '
-            "dsh_handoff.dsh.engine;; esac\n"
+            f'case "$*" in *engine.main) exec "{sys.executable}" -P "{ENGINE}" "{self._file}" '
+            "dsh_handoff.engine.main;; esac\n"
             f'exec "{sys.executable}" "$@"',
         )
         host.record_interpreter(launcher)

@@ -7,8 +7,8 @@ import signal
 import sys
 from pathlib import Path
 
-from dsh_handoff.dsh import engine, rpc
-from dsh_handoff.flows import host
+from dsh_handoff.engine import host, rpc
+from dsh_handoff.engine import main as engine
 from dsh_handoff.store.store import Store
 
 

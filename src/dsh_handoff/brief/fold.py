@@ -15,8 +15,8 @@ from dsh_handoff.brief.ledger import (
     Words,
     add_change,
 )
+from dsh_handoff.brief.message_kinds import rule_sentences
 from dsh_handoff.brief.shorten import clip, end_of, shorten
-from dsh_handoff.brief.worth import rule_sentences
 from dsh_handoff.sessions import events as ev
 
 # More than the default budget holds; the transcript has the rest.

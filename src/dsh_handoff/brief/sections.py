@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from dsh_handoff.brief import claims, narrative, wording, worth
+from dsh_handoff.brief import claims, message_kinds, narrative, wording
 from dsh_handoff.brief.budget import Entry, Rank, Section
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.language import Language
@@ -162,21 +162,23 @@ class Sections:
         all_words = self._ledger.words
         requests = [place for place, words in enumerate(all_words) if words.is_request]
         # After "go on" or "hand off", the request that it goes on with is needed just as much.
-        substantial = (p for p in reversed(requests) if worth.sets_a_task(all_words[p].said.text))
+        substantial = (p for p in reversed(requests) if message_kinds.sets_a_task(all_words[p].said.text))
         core = {*requests[:1], *requests[-1:], next(substantial, None)}
-        latest_of_shape = {worth.shape(words.said.text): place for place, words in enumerate(all_words)}
+        latest_of_shape = {
+            message_kinds.shape(words.said.text): place for place, words in enumerate(all_words)
+        }
         for place, words in enumerate(all_words):
             bullet = f"{place + 1}."
             if words.question:
                 bullet += " " + wording.IN_ANSWER_TO(self._language, question=code(words.question))
             if [place] == requests[-1:]:
                 bullet += " " + wording.CURRENT(self._language)
-            repeated = latest_of_shape[worth.shape(words.said.text)] != place
+            repeated = latest_of_shape[message_kinds.shape(words.said.text)] != place
             rank = Rank.CORE if place in core else _rank_of(words, repeated)
             ranks = rank, Rank.NARRATIVE if place in core else max(rank, Rank.DETAIL), Rank.LONG_PASTE
             # Rules are kept from both ends inwards: the oldest set the terms, and the newest amend them.
             turn = min(place, len(all_words) - place) if rank == Rank.RULE else -place
-            yield self._sized(words.said, _after(bullet), ranks, turn, worth.rule_sentences)
+            yield self._sized(words.said, _after(bullet), ranks, turn, message_kinds.rule_sentences)
 
     def _questions(self) -> Iterator[Entry]:
         for place, question in enumerate(self._ledger.questions):
@@ -250,8 +252,8 @@ def _pointer(ref: str) -> str:
 
 def _rank_of(words: Words, repeated: bool) -> Rank:
     text = words.said.text
-    if not words.is_request or worth.states_rule(text):
+    if not words.is_request or message_kinds.states_rule(text):
         return Rank.RULE
-    if worth.is_acknowledgement(text):
+    if message_kinds.is_acknowledgement(text):
         return Rank.REPEAT if words.question else Rank.ACKNOWLEDGEMENT
     return Rank.REPEAT if repeated else Rank.INSTRUCTION

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dsh_handoff.cli import output
-from dsh_handoff.flows.archive import is_compaction
+from dsh_handoff.pipeline.archive import is_compaction
 from dsh_handoff.store.journal import Handoff
 
 

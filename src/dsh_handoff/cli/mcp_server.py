@@ -12,16 +12,16 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from dsh_handoff import __version__
+from dsh_handoff.agents.find import calling_session
 from dsh_handoff.config import Config
 from dsh_handoff.errors import BadInput, HandoffError
-from dsh_handoff.flows import from_log
-from dsh_handoff.flows.archive import chosen, handoffs_in
-from dsh_handoff.flows.arguments import NarrativeArguments, parse_arguments
-from dsh_handoff.flows.recall import RecallArguments, recall
+from dsh_handoff.pipeline import from_log
+from dsh_handoff.pipeline.archive import chosen, handoffs_in
+from dsh_handoff.pipeline.arguments import NarrativeArguments, parse_arguments
+from dsh_handoff.recall.present import RecallArguments, recall
+from dsh_handoff.recall.search import stored_chunks
 from dsh_handoff.sessions import calls
-from dsh_handoff.sessions.find import calling_session
 from dsh_handoff.sessions.marker import LOAD_TOOL
-from dsh_handoff.store.recall import stored_chunks
 from dsh_handoff.store.store import Store
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dsh_handoff.agents.find import is_directory, stored_sessions, was_used
+from dsh_handoff.agents.logs import Log
 from dsh_handoff.config import Config
-from dsh_handoff.dsh.pressure import Gauge, Level
+from dsh_handoff.pipeline.pressure import Gauge, Level
 from dsh_handoff.redaction import local_redactor
 from dsh_handoff.sessions import events
-from dsh_handoff.sessions.find import is_directory, stored_sessions, was_used
-from dsh_handoff.sessions.logs import Log
 
 _TITLE_CHARS = 100
 

@@ -7,7 +7,7 @@ import click
 from dsh_handoff.home import dsh_home
 
 if TYPE_CHECKING:
-    from dsh_handoff.dsh.install.profile import Profile
+    from dsh_handoff.install.profile import Profile
 
 profile_option = click.option(
     "--profile", metavar="NAME", help="The DSH profile: web unless given; the desktop app's is 'desktop'."
@@ -18,7 +18,7 @@ agent_option = click.option(
 
 
 def chosen_profile(name: str | None) -> "Profile":
-    from dsh_handoff.dsh.install.profile import Profile
+    from dsh_handoff.install.profile import Profile
 
     return Profile(dsh_home(), "web" if name is None else name)
 

@@ -14,8 +14,8 @@ from msgspec import Struct
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.errors import HandoffError
+from dsh_handoff.files import make_private_folder, write_whole
 from dsh_handoff.home import dsh_home
-from dsh_handoff.store.files import make_private_folder, write_whole
 from dsh_handoff.store.journal import Handoff, Step
 
 log = logging.getLogger(__name__)

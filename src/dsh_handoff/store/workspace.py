@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_handoff.store.files import make_private_folder, write_whole
+from dsh_handoff.files import make_private_folder, write_whole
 from dsh_handoff.store.journal import Handoff
 
 # Only our own files are named, since `handoffDir` may be a folder that holds the user's too.

@@ -14,7 +14,7 @@ def command(older_than: int | None, gone: bool, yes: bool) -> None:
     stays descends from it. The agents' own logs are never touched.
     """
     from dsh_handoff.cli.handoffs import say_handoffs
-    from dsh_handoff.flows.clean import stale_handoffs
+    from dsh_handoff.pipeline.clean import stale_handoffs
     from dsh_handoff.store.cleaning import files_of, remove
     from dsh_handoff.store.store import Store
 

@@ -6,7 +6,7 @@ import click
 from dsh_handoff.cli import output
 
 if TYPE_CHECKING:
-    from dsh_handoff.flows.from_log import Created
+    from dsh_handoff.pipeline.from_log import Created
 
 
 @click.command()
@@ -32,10 +32,10 @@ def command(
     from dsh_handoff.redaction import start_loading
 
     start_loading()
+    from dsh_handoff.agents.find import find_session, newest_session
     from dsh_handoff.cli import launch
     from dsh_handoff.config import parse_config
-    from dsh_handoff.flows.from_log import create
-    from dsh_handoff.sessions.find import find_session, newest_session
+    from dsh_handoff.pipeline.from_log import create
     from dsh_handoff.store.store import Store
 
     chosen = {"briefMaxTokens": max_tokens, "language": language}

@@ -8,7 +8,7 @@ from dsh_handoff.cli.targets import chosen_profile, profile_option
 @profile_option
 def command(profile: str | None) -> None:
     """Check DSH, the profile, the engine, the store and Git, and say how to fix what fails."""
-    from dsh_handoff.dsh.install.doctor import examine
+    from dsh_handoff.install.doctor import examine
 
     failed = False
     for subject, finding in examine(chosen_profile(profile)):

@@ -11,11 +11,11 @@ def command() -> None:
     from dsh_handoff.redaction import start_loading
 
     start_loading()
+    from dsh_handoff.agents.find import session_by_id, stored_sessions
+    from dsh_handoff.agents.logs import open_log
     from dsh_handoff.errors import BadInput
-    from dsh_handoff.flows.from_log import ledger_after_compaction
+    from dsh_handoff.pipeline.from_log import ledger_after_compaction
     from dsh_handoff.sessions import calls
-    from dsh_handoff.sessions.find import session_by_id, stored_sessions
-    from dsh_handoff.sessions.logs import open_log
     from dsh_handoff.sessions.records import decode_or_none
     from dsh_handoff.store.store import Store
 

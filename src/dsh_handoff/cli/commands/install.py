@@ -9,13 +9,13 @@ from dsh_handoff.cli.targets import agent_option, chosen_profile, profile_option
 @agent_option
 def command(profile: str | None, agent: str | None) -> None:
     """Add the plugin to DSH, or the tools to another agent. Run it again to upgrade."""
-    from dsh_handoff.cli import agents
-    from dsh_handoff.dsh.install import bundle
+    from dsh_handoff.agents import registration
+    from dsh_handoff.install import bundle
     from dsh_handoff.redaction import kingfisher
 
     refuse_both(profile, agent)
     if agent:
-        say("\n".join(agents.install(agent)))
+        say("\n".join(registration.install(agent)))
     else:
         target = chosen_profile(profile)
         bundle.install(target)

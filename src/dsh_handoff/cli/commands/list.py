@@ -11,7 +11,7 @@ from dsh_handoff.cli import output
 def command(everywhere: bool, as_json: bool) -> None:
     """List this directory's handoffs, newest first."""
     from dsh_handoff.cli.handoffs import as_object, say_handoffs
-    from dsh_handoff.flows.archive import handoffs_in
+    from dsh_handoff.pipeline.archive import handoffs_in
     from dsh_handoff.store.store import Store
 
     handoffs = handoffs_in(Store.default(), None if everywhere else Path.cwd())

@@ -16,7 +16,7 @@ def command(name: str, as_json: bool) -> None:
     as plain Markdown, and the chain goes to stderr.
     """
     from dsh_handoff.cli.handoffs import as_object, kind
-    from dsh_handoff.flows.archive import chosen, family, handoffs_in
+    from dsh_handoff.pipeline.archive import chosen, family, handoffs_in
     from dsh_handoff.store.store import Store
 
     if "#" in name:
@@ -39,8 +39,8 @@ def command(name: str, as_json: bool) -> None:
 
 
 def _show_passage(ref: str, as_json: bool) -> None:
-    from dsh_handoff.flows.archive import handoffs_in
-    from dsh_handoff.store.recall import read_page, stored_chunks
+    from dsh_handoff.pipeline.archive import handoffs_in
+    from dsh_handoff.recall.search import read_page, stored_chunks
     from dsh_handoff.store.store import Store
 
     store = Store.default()

@@ -9,14 +9,14 @@ from dsh_handoff.cli.targets import agent_option, chosen_profile, profile_option
 @agent_option
 def command(profile: str | None, agent: str | None) -> None:
     """Undo `install`. Sessions, handoffs and settings stay."""
-    from dsh_handoff.cli import agents
-    from dsh_handoff.dsh.install import bundle
+    from dsh_handoff.agents import registration
+    from dsh_handoff.install import bundle
     from dsh_handoff.store.moves import repair_moves
     from dsh_handoff.store.store import Store
 
     refuse_both(profile, agent)
     if agent:
-        say("\n".join(agents.uninstall(agent)))
+        say("\n".join(registration.uninstall(agent)))
         return
     target = chosen_profile(profile)
     # A session whose move was cut off may be hidden from DSH, and afterwards no engine would bring it back.

@@ -11,8 +11,7 @@ def command(dsh_options: tuple[str, ...]) -> None:
     It listens on loopback and keeps its files in $DSH_HOME (~/.dsh unless set). Options such as
     --port 8080 and --no-open go to DSH.
     """
-    from dsh_handoff.dsh.install import bundle
-    from dsh_handoff.dsh.runtime import launcher
+    from dsh_handoff.install import bundle, launcher
 
     web = launcher.web_command(*dsh_options)  # First, so that nothing is installed when there is no DSH.
     profile = chosen_profile("web")

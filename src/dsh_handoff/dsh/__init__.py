@@ -1,1 +1,0 @@
-"""Everything particular to running inside, or starting, DeepSeek Harness."""

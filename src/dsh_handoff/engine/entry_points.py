@@ -1,0 +1,51 @@
+"""What a tool and a word of `/handoff` are, for the modules that define one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from dsh_handoff.brief.language import Language, Phrase
+from dsh_handoff.engine.services import Services
+from dsh_handoff.validation import Camel
+
+
+class ToolCall(Camel, frozen=True):
+    name: str
+    session_id: str
+    arguments: Any
+    call: int
+    more_calls_follow: bool
+
+
+class ToolAnswer(Camel, frozen=True):
+    value: object
+    conclude_turn: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[Any]
+    returns: dict[str, str]
+    run: Callable[[Services, ToolCall, Any], ToolAnswer]
+
+
+class CommandCall(Camel, frozen=True):
+    session_id: str
+    input: str
+
+
+@dataclass(frozen=True)
+class Invocation:
+    services: Services
+    session_id: str
+    argument: str
+    language: Language
+
+
+@dataclass(frozen=True)
+class Subcommand:
+    usage: str  # Its word, then its argument if it takes one.
+    purpose: Phrase
+    run: Callable[[Invocation], str]

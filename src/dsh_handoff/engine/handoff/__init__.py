@@ -1,0 +1,1 @@
+"""Handing a live session off to a fresh one."""

@@ -1,0 +1,107 @@
+"""Making a successor and getting the brief to it. Every step can be repeated without harm."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dsh_handoff.brief.language import Phrase, choose_language
+from dsh_handoff.engine.host import Host, HostFailed, Message, SessionState, message
+from dsh_handoff.engine.services import Services
+from dsh_handoff.errors import HandoffError
+from dsh_handoff.sessions.marker import BRIEF_KIND, NOTICE_KIND
+from dsh_handoff.store.journal import Handoff, Model, Settings, derived_id
+from dsh_handoff.store.store import Store
+
+_TITLE = Phrase("{title} (hop {hop})", "{title}（交接 {hop}）")
+_HOP_SUFFIX = re.compile(r"(?: \(hop \d+\)|（交接 \d+）)$")
+# DSH cuts a title at 80 bytes, which would take the hop number with it.
+_TITLE_BYTES = 64
+_WAKE = "Your first turn was cut short. Carry on from the handoff brief above."
+
+
+def successor_title(services: Services, title: str, hop: int) -> str:
+    base = _HOP_SUFFIX.sub("", title).encode()[:_TITLE_BYTES].decode(errors="ignore").strip() or "Handoff"
+    return _TITLE(choose_language(services.config.language, [base]), title=base, hop=hop)
+
+
+def inherited_settings(
+    state: SessionState, cwd: str, title: str, preset: str | None = None, model: Model | None = None
+) -> Settings:
+    stays_in_place = cwd == state.cwd and state.working_directory != cwd
+    return Settings(
+        cwd=cwd,
+        title=title,
+        preset=preset or state.preset,
+        model=model or state.model,
+        max_tokens=None if model else state.max_tokens,
+        permissions=state.permissions,
+        plan_mode=state.plan_mode,
+        working_directory=state.working_directory if stays_in_place else None,
+    )
+
+
+def check_preset(host: Host, preset: str) -> None:
+    usable = [found.id for found in host.presets() if found.usable]
+    if preset not in usable:
+        choice = f"The presets are: {', '.join(usable)}." if usable else "This host has no presets."
+        raise HandoffError(f"`agentPreset` names no usable preset. {choice}")
+
+
+@contextmanager
+def carrying(handoff: Handoff, what: str) -> Iterator[None]:
+    """What the successor can work without is named in the result, and does not stop the handoff."""
+    try:
+        yield
+    except HostFailed as error:
+        handoff.leave_behind(f"{what}: {error}")
+
+
+def prepare(host: Host, handoff: Handoff) -> None:
+    session_id, settings = handoff.successor
+    host.create(session_id, settings)
+    if wanted := settings.permissions:
+        try:
+            given = host.set_permissions(session_id, wanted)
+        except HostFailed as error:
+            raise HandoffError(f"The new session's permissions could not be set: {error}") from None
+        if (given.sandbox, given.approval) != (wanted.sandbox, wanted.approval):
+            raise HandoffError("The new session did not take this one's permissions, so it was not started.")
+    if settings.plan_mode:
+        with carrying(handoff, "plan mode"):
+            host.enter_plan_mode(session_id)
+    if settings.working_directory:
+        with carrying(handoff, "working directory"):
+            host.set_working_directory(session_id, settings.working_directory)
+
+
+def brief_id(handoff: Handoff) -> str:
+    return derived_id(handoff.id, "brief")
+
+
+def brief_message(store: Store, handoff: Handoff) -> Message:
+    return message(store.brief(handoff.id), BRIEF_KIND, brief_id(handoff), handoffId=handoff.id)
+
+
+def list_in_workspace(host: Host, handoff: Handoff) -> None:
+    """Comes after the brief, because it is slow and the first request does not need it."""
+    session_id, settings = handoff.successor
+    with carrying(handoff, "its place in the workspace's list"):
+        host.attach(session_id, settings.cwd)
+
+
+def await_brief(host: Host, handoff: Handoff) -> None:
+    """Until the brief is in the history, a crash could drop it."""
+    host.await_logged(handoff.successor[0], brief_id(handoff))
+
+
+def wake(services: Services, handoff: Handoff) -> None:
+    """For a successor that never got to answer, or whose queue a restart left waiting."""
+    session_id, settings = handoff.successor
+    presence = services.host.presence(session_id, settings, [brief_id(handoff)])
+    if presence.state != "ready" or presence.running:
+        return
+    services.host.resume_queue(session_id)
+    if not presence.received:
+        services.host.deliver(session_id, brief_message(services.store, handoff))
+    elif not presence.answered:
+        services.host.deliver(session_id, message(_WAKE, NOTICE_KIND), "steer")

@@ -1,0 +1,210 @@
+"""A request to copy or move: who may, where to, and whether it was already done."""
+
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from dsh_handoff.brief.markdown import one_line
+from dsh_handoff.engine.handoff import successor
+from dsh_handoff.engine.handoff.hand_off import Request, is_usable
+from dsh_handoff.engine.handoff.without_tool_call import with_narrative
+from dsh_handoff.engine.host import SessionState
+from dsh_handoff.engine.relocation.briefing import ID_CHANGED
+from dsh_handoff.engine.relocation.copy import finish_copy, make_copy, start_turn
+from dsh_handoff.engine.relocation.host import RelocatingHost
+from dsh_handoff.engine.relocation.move import move_after_turn, recover_move, refuse_live_work
+from dsh_handoff.engine.relocation.target import resolve_target
+from dsh_handoff.engine.services import Services
+from dsh_handoff.errors import BadInput, HandoffError
+from dsh_handoff.pipeline.boundary import redacted
+from dsh_handoff.store.journal import Handoff, successor_id_of
+from dsh_handoff.store.relocations import History, Relocation, is_unfinished, load_relocation, save_relocation
+from dsh_handoff.validation import Camel
+
+Mode = Literal["copy", "move"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Destination:
+    target: str
+    mode: Mode = "copy"
+    history: History = "full"
+    title: str = ""
+    start_turn: bool = False
+
+
+class Outcome(Camel, frozen=True, kw_only=True, omit_defaults=True):
+    status: Literal["created", "reused", "queued"]
+    queued: bool = False
+    session_id: str
+    workspace: str
+    handoff_path: str | None = None
+    not_carried: tuple[str, ...] = ()
+    note: str = ""
+
+
+def relocate(services: Services, request: Request, to: Destination) -> Outcome:
+    """The source must be inside the tool call, or held."""
+    with services.store.lock(request.session_id):
+        state, cwd = _check(services, request.session_id, to)
+        if earlier := _earlier_attempt(services, request, to, state, cwd):
+            return _repeat(services, earlier, to.start_turn and earlier.source.id == state.id)
+        if request.call is not None and cwd != state.cwd and not state.full_access:
+            reason = f"{to.mode.capitalize()} this session to {one_line(cwd)}, and let it work there."
+            services.host.require_approval(request.call, reason)
+            state = services.host.describe(state.id)
+        handoff, relocation = _open(services, request, to, state, cwd)
+        if to.mode == "move":
+            threading.Thread(target=move_after_turn, args=(services, handoff), daemon=True).start()
+            return _outcome("queued", handoff)
+        try:
+            make_copy(services, handoff, relocation, state)
+        except (HandoffError, OSError) as error:
+            raise HandoffError(f"The copy failed, and this session is unchanged: {error}") from error
+        finish_copy(services, handoff, relocation)
+        if to.start_turn:
+            services.host.outlast(state.id, handoff.successor[0])
+        return _outcome("created", handoff)
+
+
+def relocate_now(services: Services, session_id: str, to: Destination) -> tuple[Outcome, Request]:
+    """For the user's command. Also gives the request as it was carried out, with its notes."""
+    request = Request(session_id=session_id, narrative=None, by="user")
+    _check(services, session_id, to)  # Before a model call is spent, or a step waited for.
+    with services.host.hold(session_id) as hold:
+        hold.stands()
+        state, cwd = _check(services, session_id, to)
+        with services.digest(session_id) as digest:
+            if digest.is_blank:
+                raise HandoffError(f"This session has nothing to {to.mode} yet.")
+        if not _earlier_attempt(services, request, to, state, cwd):
+            request = with_narrative(services, request, state, hold)
+        if not hold.stands():
+            raise HandoffError(f"The {to.mode} was called off, because the turn was cancelled.")
+        return relocate(services, request, to), request
+
+
+def recover_relocation(services: Services, handoff: Handoff) -> None:
+    with services.store.lock(handoff.source.id):
+        # Another process may have been at work on it.
+        handoff = services.store.load(handoff.id) or handoff
+        if not is_unfinished(handoff):
+            return
+        relocation = load_relocation(services.store, handoff)
+        relocation.recovered = True
+        save_relocation(services.store, handoff, relocation)
+        if handoff.kind == "move" and handoff.step != "opened":
+            recover_move(services, handoff, relocation)
+        elif handoff.kind == "copy" and is_usable(services, handoff):
+            finish_copy(services, handoff, relocation)
+        elif handoff.kind == "copy":
+            services.store.record(handoff, "failed")
+    if handoff.step == "opened":
+        move_after_turn(services, handoff)
+
+
+def _check(services: Services, session_id: str, to: Destination) -> tuple[SessionState, str]:
+    """Unlike a handoff, this is open to a session whose own directory is gone."""
+    state = services.host.describe(session_id)
+    if state.is_subagent:
+        raise HandoffError("A subagent cannot be copied or moved. Report to the agent that started you.")
+    if state.cwd is None:
+        raise HandoffError("This session has no working directory, so it cannot be copied or moved.")
+    if to.mode == "move" and to.history == "summary":
+        raise BadInput('A move keeps the whole history. For a fresh session, use mode "copy".')
+    workspaces = RelocatingHost(services.host).workspaces()
+    target = resolve_target(to.target, workspaces or ())
+    if target == Path(state.cwd).resolve():
+        return state, state.cwd
+    if to.mode == "move":
+        if workspaces is None:
+            raise HandoffError("This profile of DSH has no workspaces to move between. Copy the session.")
+        refuse_live_work(services, state)
+    return state, str(target)
+
+
+def _earlier_attempt(
+    services: Services, request: Request, to: Destination, state: SessionState, cwd: str
+) -> Handoff | None:
+    """The same request counts as a retry if its summary is the same, or the user has not written since."""
+    with services.digest(state.id) as digest:
+        narrative, title = redacted((request.narrative, to.title), digest.redactor)
+        user_messages, arrived_by = digest.user_messages, digest.received[-1:]
+    # A copy that takes up the request in its history must not copy itself in turn.
+    own_origin = filter(None, map(services.store.load, arrived_by))
+    for earlier in (*reversed(services.store.handoffs(state.id)), *own_origin):
+        if earlier.kind != to.mode or earlier.step in ("failed", "cancelled"):
+            continue
+        relocation = load_relocation(services.store, earlier)
+        is_origin = earlier.source.id != state.id
+        if (earlier.successor[1].cwd, relocation.history, relocation.title) != (cwd, to.history, title):
+            continue
+        written_since = user_messages - (
+            0 if is_origin and to.history == "summary" else earlier.user_messages
+        )
+        # After a crash, it takes a message from the user to get the model to try again.
+        unprompted = written_since <= (1 if relocation.recovered and request.by == "model" else 0)
+        if not unprompted and (narrative is None or narrative != relocation.narrative):
+            continue
+        if to.mode == "copy" and is_usable(services, earlier):
+            return earlier
+        if to.mode == "move" and (earlier.step == "opened" or cwd == state.cwd):
+            return earlier
+    return None
+
+
+def _repeat(services: Services, handoff: Handoff, wants_turn: bool) -> Outcome:
+    relocation = load_relocation(services.store, handoff)
+    if wants_turn and not relocation.start_turn:
+        relocation.start_turn = True
+        save_relocation(services.store, handoff, relocation)
+    if handoff.kind == "copy":
+        finish_copy(services, handoff, relocation)
+        start_turn(services, handoff, relocation)
+    return _outcome("queued" if handoff.step == "opened" else "reused", handoff)
+
+
+def _open(
+    services: Services, request: Request, to: Destination, state: SessionState, cwd: str
+) -> tuple[Handoff, Relocation]:
+    store = services.store
+    with services.publisher(state.id) as publisher:
+        handoff = publisher.open(to.mode)
+        texts = (request.narrative, to.title, state.title)
+        narrative, title, source_title = redacted(texts, publisher.digest.redactor)
+    keeps_id = to.mode == "move" and (cwd == state.cwd or RelocatingHost(services.host).can_move(state.id))
+    handoff.successor_id = state.id if keeps_id else successor_id_of(handoff.id)
+    # A whole history brings its title along.
+    fresh_title = successor.successor_title(services, source_title, handoff.hop)
+    handoff.settings = successor.inherited_settings(
+        state, cwd, title or (fresh_title if to.history == "summary" else "")
+    )
+    relocation = Relocation(
+        history=to.history,
+        start_turn=to.start_turn,
+        by_model=request.by == "model",
+        title=title,
+        narrative=narrative,
+        notes=request.notes,
+    )
+    for waiting in store.handoffs(state.id) if to.mode == "move" else ():
+        if waiting.kind == "move" and waiting.step == "opened":
+            store.record(waiting, "cancelled")
+    save_relocation(store, handoff, relocation)
+    store.save(handoff)
+    return handoff, relocation
+
+
+def _outcome(status: Literal["created", "reused", "queued"], handoff: Handoff) -> Outcome:
+    session_id, settings = handoff.successor
+    id_changes = handoff.kind == "move" and session_id != handoff.source.id
+    return Outcome(
+        status=status,
+        queued=status == "queued",
+        session_id=session_id,
+        workspace=settings.cwd,
+        handoff_path=handoff.handoff_path,
+        not_carried=handoff.not_carried,
+        note=ID_CHANGED("en", session=session_id) if id_changes else "",
+    )

@@ -1,1 +1,0 @@
-"""The use cases. Every entry point calls these."""

@@ -1,0 +1,1 @@
+"""What every entry point shares: from events to a stored brief."""

@@ -1,0 +1,167 @@
+"""Turning a session's events, as they come, into a redacted ledger and transcript."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from dsh_handoff.brief.fold import LedgerFold
+from dsh_handoff.brief.ledger import Ledger
+from dsh_handoff.brief.refs import session_tag
+from dsh_handoff.config import Config
+from dsh_handoff.pipeline.boundary import redacted
+from dsh_handoff.pipeline.spills import with_spills
+from dsh_handoff.recall.search import RECALL_LABEL
+from dsh_handoff.redaction import Redactor
+from dsh_handoff.sessions import events as ev
+from dsh_handoff.sessions.marker import FORWARDED_KIND
+from dsh_handoff.store.transcript import chunks, encode_passage
+
+_EVENTS_PER_MEGABYTE = 2000
+_IN_MEMORY_BYTES = 2**18
+_COUNTED_ONLY = (ev.TurnStarted, ev.ModelAnswered, ev.WindowSet, ev.PressureNoted)
+# Results of work that was sent out. Any other injected text is context, which the transcript leaves out.
+_REPORTS = frozenset({"subagent-settled", "agent-message", "task", "task-notification", FORWARDED_KIND})
+_REPORTS |= {"subagent", "teammate-message", "rewound prompt", "bash-input", "bash-stdout"}  # Other agents.
+# Looking around takes a call or two, and is no progress.
+_CALLS_THAT_ARE_WORK = 3
+
+
+def transcript_options(config: Config) -> tuple[bool, ...]:
+    """A digest made under other values of these has to be made again."""
+    return config.transcript, config.transcript_tool_output, config.transcript_reasoning
+
+
+class Digest:
+    """Used by one thread at a time."""
+
+    def __init__(
+        self, info: ev.SessionInfo, config: Config, redactor: Redactor, spill_root: Path | None = None
+    ) -> None:
+        self.info = info
+        self.redactor = redactor
+        self.title = ""
+        self.task = ""  # What a subagent was sent to do.
+        self.received: list[str] = []  # The handoffs whose briefs came into this session.
+        self.subagents: list[str] = []
+        self.spills: list[str] = []  # The files that long output was moved to.
+        self.user_messages = 0
+        self._config = config
+        self._spill_root = spill_root
+        self._tag = session_tag(info.id)
+        self._fold = LedgerFold()
+        self._passages = 0
+        self._work = 0
+        self._tool_names: dict[str, str] = {}
+        # Nameless, because a secret may stand in it until a later event gives it away.
+        self._spool = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+        self._spool_error: OSError | None = None
+        self._remembered_at_first_write: int | None = None
+
+    @property
+    def did_work(self) -> bool:
+        return self.user_messages > 0 or self._work >= _CALLS_THAT_ARE_WORK
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.user_messages and not self.received
+
+    def feed(self, events: Iterable[ev.Event], batch_megabytes: int = 1) -> None:
+        batch: list[ev.Event] = []
+        chars = 0
+        for event in events:
+            if isinstance(event, _COUNTED_ONLY):
+                continue
+            if isinstance(event, ev.ToolReturned) and event.spills:
+                self.spills += event.spills
+                event = with_spills(event, self.info.id, self._spill_root)
+            batch.append(event)
+            chars += len(getattr(event, "text", "") or getattr(event, "arguments", ""))
+            if chars >= batch_megabytes * 2**20 or len(batch) >= batch_megabytes * _EVENTS_PER_MEGABYTE:
+                self._take(batch)
+                batch, chars = [], 0
+        self._take(batch)
+
+    def ledger(self) -> Ledger:
+        """Redact it again before use: secrets may have been recognised since parts of it were folded."""
+        return self._fold.ledger()
+
+    def transcript(self) -> Iterator[bytes]:
+        """Raises OSError if it could not be kept."""
+        if self._spool_error:
+            raise self._spool_error
+        stale = self._remembered_at_first_write != self.redactor.remembered
+        self._spool.seek(0)
+        for chunk in chunks(self._spool):
+            yield self.redactor.sweep_bytes(chunk) if stale else chunk
+
+    def close(self) -> None:
+        self._spool.close()
+
+    def _take(self, batch: list[ev.Event]) -> None:
+        written = []
+        for event in redacted(batch, self.redactor):
+            ref = ""
+            if passage := self._passage(event):
+                # Numbered whether it is kept or not, so that a pointer does not depend on the settings.
+                self._passages += 1
+                label, text, kept = passage
+                if kept:
+                    ref = f"{self._tag}#{self._passages}"
+                    written.append(encode_passage(ref, label, text))
+            self._fold.add(event, ref)
+            self._count(event)
+        if written and not self._spool_error:
+            if self._remembered_at_first_write is None:
+                self._remembered_at_first_write = self.redactor.remembered
+            try:
+                self._spool.seek(0, 2)
+                self._spool.write(b"".join(written))
+            except OSError as error:
+                self._spool_error = error
+
+    def _passage(self, event: ev.Event) -> tuple[str, str, bool] | None:
+        """Its label, its text, and whether the settings keep it. What a brief quotes is always kept."""
+        config = self._config
+        tools = config.transcript and config.transcript_tool_output
+        match event:
+            case ev.ToolCalled(id, name, arguments):
+                self._tool_names[id] = name = RECALL_LABEL if name == "handoff_recall" else name
+                return f"{name} call", arguments, tools
+            case ev.ToolReturned(id, text, failed, exit_code, running):
+                name = (self._tool_names.get if running else self._tool_names.pop)(id, "tool")
+                outcome = f", exit {exit_code}" if exit_code else ", failed" if failed else ""
+                return f"{name} result{outcome}", text, tools
+            case ev.UserSaid(text):
+                return "user", text, True
+            case ev.Answered(_, text) if text:
+                return "user, answering", text, True
+            case ev.Asked(_, text, kind):
+                return f"assistant's {kind}", text, True
+            case ev.AssistantSaid(text):
+                return "assistant", text, config.transcript
+            case ev.Reasoned(text):
+                return "assistant's reasoning", text, config.transcript and config.transcript_reasoning
+            case ev.PlanSet(text) if text:
+                return "assistant's plan", text, True
+            case ev.Compacted(summary) if summary:
+                return "compaction summary, machine-written", summary, config.transcript
+            case ev.Injected("loaded", text):
+                return "loaded notes, not the user's words", text, True
+            case ev.Injected(origin, text) if origin in _REPORTS:
+                return f"report ({origin})", text, tools
+        return None
+
+    def _count(self, event: ev.Event) -> None:
+        match event:
+            case ev.UserSaid():
+                self.user_messages += 1
+            case ev.ToolCalled(name=name, command=command, targets=targets) if "handoff" not in name:
+                self._work += _CALLS_THAT_ARE_WORK if command or targets else 1
+            case ev.Injected("task", text):
+                self.task = text
+            case ev.Titled(title):
+                self.title = title
+            case ev.SubagentStarted(id) if id not in self.subagents:
+                self.subagents.append(id)
+            case ev.BriefReceived(handoff_id) if handoff_id and handoff_id not in self.received:
+                self.received.append(handoff_id)

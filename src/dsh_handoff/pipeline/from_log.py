@@ -1,0 +1,130 @@
+"""Handing off from a stored log, with no model and no running agent."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dsh_handoff.agents import places
+from dsh_handoff.agents.logs import Log
+from dsh_handoff.agents.subagents import subagent_changes
+from dsh_handoff.brief.language import Phrase
+from dsh_handoff.brief.narrative import Narrative
+from dsh_handoff.brief.shorten import start_of
+from dsh_handoff.config import Config
+from dsh_handoff.errors import BadInput
+from dsh_handoff.pipeline.digest import Digest
+from dsh_handoff.pipeline.offer import offered_settings
+from dsh_handoff.pipeline.publish import Publisher
+from dsh_handoff.redaction import local_redactor
+from dsh_handoff.sessions.events import Agent, Event, Unreadable
+from dsh_handoff.store.journal import compaction_id, successor_id_of
+from dsh_handoff.store.store import Store
+
+# Claude Code takes 10,000 characters from a hook and Codex 10,000 bytes. A token is 3.8 bytes here.
+_HOOK_TOKENS = 2600
+# A usual log is then read, and put through our own rules, while the secret scanner is still loading.
+_BATCH_MEGABYTES = 5
+_LOSSES_LISTED = 20
+_TITLE_CHARS = 60
+_FROM_A_SHELL = Phrase(
+    "In a shell, `dsh-handoff search WORDS` and `dsh-handoff show REF` do what `handoff_recall` does.",
+    "在 shell 中，`dsh-handoff search 关键词` 和 `dsh-handoff show REF` 与 `handoff_recall` 作用相同。",
+)
+_AFTER_COMPACTION = Phrase(
+    "The earlier session is this one, before its context was compacted. Go on with the work.",
+    "这里所说的更早的会话就是当前会话被压缩之前的部分。请继续工作。",
+)
+
+
+class Created(Struct, frozen=True, rename="camel"):
+    """A handoff that was written."""
+
+    id: str
+    agent: Agent
+    session: str
+    brief: str
+    handoff_path: Path
+    transcript_path: Path | None
+    redacted: dict[str, int]  # Placeholders in the brief, by kind.
+    unreadable: int  # Records of the log that were lost.
+    losses: tuple[Unreadable, ...]  # The first of those, with their causes.
+
+
+def create(
+    store: Store,
+    config: Config,
+    log: Log,
+    directory: Path,
+    *,
+    narrative: Narrative | None = None,
+    focus: str = "",
+    offer_to_dsh: bool = False,
+    on_read: Callable[[int], None] = lambda _: None,
+) -> Created:
+    with _digested(store, config, log, on_read) as (publisher, losses):
+        digest = publisher.digest
+        contents = publisher.compose(
+            narrative,
+            focus=focus,
+            subagent_changes=subagent_changes(log, digest.subagents),
+            notes=[] if offer_to_dsh else [_FROM_A_SHELL],
+        )
+        ledger = contents.ledger
+        if not (
+            digest.did_work or narrative or ledger.words or ledger.compaction_summary or ledger.last_words
+        ):
+            raise BadInput(f"{log.path} holds no conversation, so there is nothing to hand off.")
+        handoff = publisher.open("handoff" if offer_to_dsh else "document")
+        if not handoff.title and ledger.words:
+            handoff.title = start_of(" ".join(ledger.words[0].said.text.split()), _TITLE_CHARS)
+        if offer_to_dsh:
+            handoff.successor_id = successor_id_of(handoff.id)
+            handoff.settings = offered_settings(log, directory, handoff.title)
+        else:
+            handoff.step = "done"  # Saved only once the files are written.
+        brief = publisher.publish(handoff, contents, directory)
+    if offer_to_dsh:
+        store.set_offered(handoff.id, True)
+    return Created(
+        handoff.id,
+        log.info.agent,
+        log.info.id,
+        brief.text,
+        Path(str(handoff.handoff_path)),
+        Path(handoff.transcript_path) if handoff.transcript_path else None,
+        brief.redacted,
+        digest.ledger().unreadable,
+        tuple(losses),
+    )
+
+
+def ledger_after_compaction(store: Store, log: Log) -> str:
+    """A brief that fits a hook. It is stored too, so that its pointers resolve."""
+    with _digested(store, Config(brief_max_tokens=_HOOK_TOKENS), log) as (publisher, _):
+        changes = subagent_changes(log, publisher.digest.subagents)
+        contents = publisher.compose(None, subagent_changes=changes, notes=[_AFTER_COMPACTION])
+        # The agent has just been given its own summary.
+        contents = replace(contents, ledger=replace(contents.ledger, compaction_summary=None))
+        handoff = replace(publisher.open("document"), id=compaction_id(log.info.id), step="done")
+        return publisher.publish(handoff, contents, None).text
+
+
+@contextmanager
+def _digested(
+    store: Store, config: Config, log: Log, on_read: Callable[[int], None] = lambda _: None
+) -> Iterator[tuple[Publisher, list[Unreadable]]]:
+    losses: list[Unreadable] = []
+
+    def events() -> Iterator[Event]:
+        for event in log.events(on_read):
+            if isinstance(event, Unreadable) and len(losses) < _LOSSES_LISTED:
+                losses.append(event)
+            yield event
+
+    spills = places.claude_spill_folder(log.path) if log.info.agent == "claude" else None
+    with closing(Digest(log.info, config, local_redactor(), spills)) as digest:
+        digest.feed(events(), _BATCH_MEGABYTES)
+        yield Publisher(store, config, digest), losses

@@ -1,0 +1,1 @@
+"""Finding passages in transcripts, ranking them, and presenting them."""

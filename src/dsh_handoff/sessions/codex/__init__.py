@@ -1,5 +1,0 @@
-"""Codex's rollout files, from version 0.39 on."""
-
-from dsh_handoff.sessions.codex.reader import CodexReader, recognise
-
-__all__ = ["CodexReader", "recognise"]

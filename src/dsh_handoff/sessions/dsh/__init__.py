@@ -1,5 +1,0 @@
-"""DeepSeek Harness sessions, live or stored, in formats v0 to v4."""
-
-from dsh_handoff.sessions.dsh.reader import DshReader, recognise
-
-__all__ = ["DshReader", "recognise"]

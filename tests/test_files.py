@@ -1,0 +1,48 @@
+import errno
+
+import pytest
+
+from dsh_handoff.errors import HandoffError
+from dsh_handoff.files import write_whole
+from dsh_handoff.sessions.events import SessionInfo
+from dsh_handoff.store.journal import Handoff
+from dsh_handoff.store.store import Store
+from dsh_handoff.store.workspace import prepare_copies
+from tests.support import git
+
+HANDOFF = Handoff(id="0" * 16, kind="handoff", created_at=1e9, source=SessionInfo("dsh", "../../s", None))
+
+
+def test_a_full_disk_leaves_the_old_file_and_nothing_half_written(tmp_path):
+    def fills_the_disk():
+        yield b"half"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_whole(tmp_path / "file", b"old")
+    with pytest.raises(OSError, match="No space"):
+        write_whole(tmp_path / "file", fills_the_disk())
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("file", b"old")]
+
+
+def test_a_store_of_a_later_format_is_refused(tmp_path):
+    Store(tmp_path).save(HANDOFF)
+    assert Store(tmp_path).load(HANDOFF.id) == HANDOFF
+    (tmp_path / "format").write_text("2\n")
+    with pytest.raises(HandoffError, match="format 2"):
+        Store(tmp_path)
+
+
+def test_one_damaged_record_hides_no_other(tmp_path):
+    store = Store(tmp_path)
+    store.save(HANDOFF)
+    store.write(store.folder("1" * 16) / "journal.json", b"{")
+    assert store.handoffs() == [HANDOFF]
+
+
+def test_a_shared_folder_keeps_its_own_rules_and_its_own_files_visible(workspace):
+    (workspace / "docs").mkdir()
+    (workspace / "docs/.gitignore").write_text("*.log\n!*.md")
+    copies = prepare_copies(workspace, "docs", HANDOFF)
+    for path in (*copies, workspace / "docs/guide.md", workspace / "docs/a.log"):
+        path.touch()
+    assert git(workspace, "status", "--porcelain", "-uall") == "?? docs/guide.md\n"
