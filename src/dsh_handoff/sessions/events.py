@@ -69,6 +69,7 @@ class ToolCalled(Struct, frozen=True):
     arguments: str  # Readable text with JSON escapes undone, so that a search finds what was written.
     command: str | None = None  # The command line, if this call runs one.
     targets: tuple[str, ...] = ()  # The files that it sets out to change.
+    reads: tuple[str, ...] = ()  # The files that a reading tool opens.
 
 
 class ToolReturned(Struct, frozen=True):
@@ -83,6 +84,7 @@ class ToolReturned(Struct, frozen=True):
     unchanged: tuple[str, ...] = ()  # Targets that it failed to change.
     spills: tuple[str, ...] = ()  # Files that the text says hold the rest. Any command can forge these.
     time: float = 0  # When a command ended, in seconds since the epoch, where the log tells.
+    refused: bool = False  # A person declined the call, so it never ran. `failed` is set too.
 
 
 class TodosSet(Struct, frozen=True):
@@ -101,6 +103,29 @@ class PlanSet(Struct, frozen=True):
 class SubagentStarted(Struct, frozen=True):
     id: str  # Its own session, which has a separate log.
     label: str
+
+
+class SubagentReported(Struct, frozen=True):
+    """The answer of a subagent or a teammate. Its text stands in no other event."""
+
+    label: str  # What it was sent to do, in a few words.
+    text: str
+
+
+class Interrupted(Struct, frozen=True):
+    """The turn ended early: the user stopped it, or the model's provider failed."""
+
+
+class BranchSeen(Struct, frozen=True):
+    """The agent noted the Git branch that it works on, for the first time or after a change."""
+
+    name: str
+
+
+class PullRequestLinked(Struct, frozen=True):
+    """The agent itself noted a pull request as this session's."""
+
+    url: str
 
 
 class Compacted(Struct, frozen=True):
@@ -158,6 +183,10 @@ Event = (
     | GoalSet
     | PlanSet
     | SubagentStarted
+    | SubagentReported
+    | Interrupted
+    | BranchSeen
+    | PullRequestLinked
     | Compacted
     | BriefReceived
     | PressureNoted
