@@ -2,27 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
-Language = Literal["en", "zh"]
+from dsh_handoff.phrase import Language as Language
+from dsh_handoff.phrase import Phrase as Phrase
 
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 # What a person types around a paste stands at its start.
 _SAMPLE_CHARS = 200
-
-
-class Phrase(NamedTuple):
-    en: str
-    zh: str
-
-    def __call__(self, language: Language, **values: object) -> str:
-        return (self.zh if language == "zh" else self.en).format(**values)
-
-    def filled(self, **values: object) -> "Phrase":
-        """For a note whose language is chosen later."""
-        return Phrase(self("en", **values), self("zh", **values))
 
 
 def choose_language(setting: Literal["auto", "zh", "en"], texts: Iterable[str]) -> Language:
