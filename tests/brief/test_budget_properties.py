@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from dsh_handoff.brief.budget import tokens
+from dsh_handoff.brief.commands import Command
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.document import Header, render
-from dsh_handoff.brief.ledger import Command, Ledger, LiveWork, Passage, Question, Words
+from dsh_handoff.brief.ledger import Ledger, LiveWork, Passage, Question, Words
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.sessions.events import FileChange, Todo
 

@@ -1,7 +1,7 @@
 import pytest
 
 from dsh_handoff.brief.claims import claims_success, is_contradicted, logged_run, named_file
-from dsh_handoff.brief.ledger import Command
+from dsh_handoff.brief.commands import Command
 
 
 def exited(line, code=1):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from dsh_handoff.brief.ledger import Command
+from dsh_handoff.brief.commands import Command
 
 _CHECK = re.compile(
     r"(?:pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|jest|vitest|mocha|playwright|eslint|tsc"

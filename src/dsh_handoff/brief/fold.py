@@ -1,13 +1,11 @@
 """Folding a session's events into its ledger, in memory that does not grow with tool output."""
 
 import re
-from typing import Literal
 
 from msgspec.structs import replace
 
+from dsh_handoff.brief.commands import CommandFold
 from dsh_handoff.brief.ledger import (
-    MAX_COMMANDS,
-    Command,
     FailedEdit,
     Ledger,
     Passage,
@@ -21,10 +19,7 @@ from dsh_handoff.sessions import events as ev
 
 # More than the default budget holds; the transcript has the rest.
 _MAX_PASSAGE_CHARS = 48_000
-_MAX_COMMAND_CHARS = 240
-_OUTPUT_END_CHARS = 600
 _QUESTION_CHARS = 240
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _ENDS_IN_QUESTION = re.compile(r"[?？][\s*_)）]*$")
 
 
@@ -35,11 +30,8 @@ class LedgerFold:
         self._questions: dict[str, Question] = {}
         self._files: dict[str, ev.FileChange] = {}
         self._failed_edits: dict[str, FailedEdit] = {}
-        # By the hash of the whole line, each with the number of edits made before it.
-        self._commands: dict[int, tuple[Command, int]] = {}
-        self._running: dict[str, int] = {}  # Commands, by call.
+        self._commands = CommandFold()
         self._editing: dict[str, list[FailedEdit]] = {}  # What each call amounts to if it never returns.
-        self._edits = 0
         self._just_said = ""
 
     def add(self, event: ev.Event, ref: str) -> None:
@@ -84,62 +76,23 @@ class LedgerFold:
             questions=tuple(self._questions.values()),
             files=tuple(self._files.values()),
             failed_edits=tuple((self._failed_edits | unanswered).values()),
-            commands=tuple(
-                replace(command, edited_since=self._edits > edits)
-                for command, edits in self._commands.values()
-            ),
+            commands=self._commands.commands(),
         )
 
     def _called(self, call: ev.ToolCalled, ref: str) -> None:
         self._just_said = ""
         if call.targets:
             self._editing[call.id] = [FailedEdit(path, ref, "unknown") for path in call.targets]
-        if line := (call.command or "").strip():
-            key = self._running[call.id] = hash(line)
-            if len(line) > _MAX_COMMAND_CHARS:
-                pointer = f": ref {ref}" if ref else ""
-                line = shorten(line, _MAX_COMMAND_CHARS // 2, lambda n: f"[… {n} characters cut{pointer}]")
-            self._commands.pop(key, None)
-            self._commands[key] = Command(line, ref), self._edits
-            if len(self._commands) > MAX_COMMANDS:
-                del self._commands[next(iter(self._commands))]
+        self._commands.called(call, ref)
 
     def _returned(self, result: ev.ToolReturned, ref: str) -> None:
         self._editing.pop(result.id, None)
         for change in result.changed:
             add_change(self._files, change)
             self._failed_edits.pop(change.path, None)
-        self._edits += len(result.changed)
         for path in result.unchanged:
             self._failed_edits[path] = FailedEdit(path, ref, "failed")
-        key = self._running.get(result.id) if result.running else self._running.pop(result.id, None)
-        if key in self._commands:
-            # Counted from its start: a background command does not see the edits made while it ran.
-            started, edits_before = self._commands[key]
-            self._commands[key] = _ended(started.line, result, ref), edits_before + len(result.changed)
-
-
-def _ended(line: str, result: ev.ToolReturned, ref: str) -> Command:
-    if result.running:
-        return Command(line, ref, "running")
-    if not result.exit_code and not result.failed:
-        return Command(
-            line,
-            ref,
-            "unknown" if result.exit_code is None else "exited",
-            result.exit_code,
-            ended_at=result.time,
-        )
-    plain = _TERMINAL_CODES.sub("", end_of(result.text, _OUTPUT_END_CHARS * 8))
-    outcome: Literal["failed", "exited"] = "exited" if result.exit_code else "failed"
-    return Command(
-        line,
-        ref,
-        outcome,
-        result.exit_code or None,
-        end_of(plain.strip(), _OUTPUT_END_CHARS),
-        ended_at=result.time,
-    )
+        self._commands.returned(result, ref)
 
 
 def _passage(ref: str, text: str) -> Passage:

@@ -9,10 +9,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dsh_handoff.brief.commands import Command, carry_commands
 from dsh_handoff.sessions.events import FileChange, Todo
-
-# The latest commands are the ones that a claim can be about.
-MAX_COMMANDS = 1000
 
 
 class Passage(Struct, frozen=True):
@@ -31,20 +29,6 @@ class Question(Struct, frozen=True):
     asked: Passage
     kind: Literal["question", "approval"]
     user_wrote_since: bool = False
-
-
-class Command(Struct, frozen=True):
-    line: str
-    ref: str
-    outcome: Literal["exited", "failed", "running", "unknown"] = "unknown"
-    exit_code: int | None = None
-    output_end: str = ""
-    edited_since: bool = False
-    ended_at: float = 0
-
-    @property
-    def went_wrong(self) -> bool:
-        return self.outcome == "failed" or bool(self.exit_code)
 
 
 class FailedEdit(Struct, frozen=True):
@@ -66,12 +50,24 @@ class Repository(Struct, frozen=True):
     branch: str
     head: str
     status: tuple[str, ...]
+    upstream: str | None = None  # The branch that it is pushed to; empty if none, and None if not known.
+    unpushed: int = 0  # Commits that are on no remote.
+
+
+class Commit(Struct, frozen=True):
+    id: str  # Its hash, abbreviated; empty where the log does not tell.
+    subject: str
+    branch: str = ""
 
 
 class Ledger(Struct, frozen=True, kw_only=True):
     words: tuple[Words, ...] = ()
     questions: tuple[Question, ...] = ()
     files: tuple[FileChange, ...] = ()
+    # Changed in the repository meanwhile, with nothing to show that this session did it.
+    other_changes: tuple[FileChange, ...] = ()
+    commits: tuple[Commit, ...] = ()  # The oldest first.
+    task: Passage | None = None  # What a subagent was sent to do.
     failed_edits: tuple[FailedEdit, ...] = ()
     commands: tuple[Command, ...] = ()
     # None where the session never set one, so that the previous hop's stands.
@@ -110,17 +106,6 @@ def add_change(net: dict[str, FileChange], change: FileChange) -> None:
 def carry(earlier: Ledger, later: Ledger) -> Ledger:
     """The ledger of a chain so far, followed by that of its next session."""
     edited = {change.path for change in later.files}
-    run_again = {command.line for command in later.commands}
-    commands = [
-        replace(
-            command,
-            edited_since=command.edited_since or bool(edited),
-            # Its end is in no log of this session. If it still runs, the live work says so.
-            outcome="unknown" if command.outcome == "running" else command.outcome,
-        )
-        for command in earlier.commands
-        if command.line not in run_again
-    ]
     questions = [
         replace(question, user_wrote_since=bool(later.words))
         for question in earlier.questions
@@ -133,7 +118,7 @@ def carry(earlier: Ledger, later: Ledger) -> Ledger:
         questions=(*questions, *later.questions),
         files=net_changes(earlier.files + later.files),
         failed_edits=tuple((failed | {edit.path: edit for edit in later.failed_edits}).values()),
-        commands=(*commands, *later.commands)[-MAX_COMMANDS:],
+        commands=carry_commands(earlier.commands, later.commands, edited=bool(edited)),
         todos=earlier.todos if later.todos is None else later.todos,
         goal=earlier.goal if later.goal is None else later.goal,
         plan=later.plan or earlier.plan,

@@ -21,3 +21,8 @@ def parse_ref(text: str) -> Ref | None:
     """Forgives the brackets and quotes that a pointer gets copied with."""
     found = _REF.search(text.lower())
     return Ref(found[1], int(found[2] or 1)) if found else None
+
+
+def pointer(ref: str) -> str:
+    """The ref as it stands after an entry; nothing where the passage was not kept."""
+    return f" (ref {ref})" if ref else ""

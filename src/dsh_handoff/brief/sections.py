@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from dsh_handoff.brief import claims, message_kinds, narrative, wording
+from dsh_handoff.brief import message_kinds, narrative, wording
 from dsh_handoff.brief.budget import Entry, Rank, Section
+from dsh_handoff.brief.command_entries import command_entries, logged_result
 from dsh_handoff.brief.contents import Contents
-from dsh_handoff.brief.language import Language
-from dsh_handoff.brief.ledger import Command, Passage, Words
+from dsh_handoff.brief.ledger import Passage, Words
 from dsh_handoff.brief.markdown import code, fenced, item, paragraph
+from dsh_handoff.brief.refs import pointer
 from dsh_handoff.brief.shorten import shorten
 
 _SHORT_CHARS = 500
@@ -26,16 +27,6 @@ def relative(path: str, cwd: str | None) -> str:
         return path
     inside = path[len(base) + 1 :]
     return inside.replace("\\", "/") if path[len(base)] == "\\" else inside
-
-
-def result_of(command: Command, language: Language, claimed: bool = False) -> str:
-    outcome = wording.OUTCOME[command.outcome](language, code=command.exit_code)
-    stale = command.edited_since and (claimed or claims.is_check(command))
-    return outcome + wording.EDITED_SINCE(language) if stale else outcome
-
-
-def commands_that_matter(commands: Sequence[Command]) -> list[Command]:
-    return list(filter(claims.matters, commands))
 
 
 class Sections:
@@ -67,7 +58,7 @@ class Sections:
             self._section("live", self._live()),
             self._section("changes", self._changes()),
             self._section("failed_edits", self._failed_edits()),
-            self._section("commands", self._commands()),
+            self._section("commands", command_entries(ledger.commands, self._language)),
             self._section("git", self._git()),
             self._section(
                 "last_words", self._machine_written(ledger.last_words, Rank.OPEN_WORK, state_rank, when)
@@ -132,20 +123,10 @@ class Sections:
         for place, text in enumerate(entries):
             missing = field == "files" and text in self._contents.missing_files
             bullet = f"- {wording.MISSING_FILE(self._language)}" if missing else "-"
-            logged = self._logged(text) if field == "verification" else ""
+            logged = (
+                logged_result(text, self._ledger.commands, self._language) if field == "verification" else ""
+            )
             yield self._listed(field, text, bullet, rank, place, logged)
-
-    def _logged(self, claim: str) -> str:
-        command = claims.logged_run(claim, self._ledger.commands)
-        if command is None:
-            return ""
-        line = wording.LOGGED(
-            self._language,
-            command=code(command.line),
-            result=result_of(command, self._language, claimed=True),
-        )
-        contradicted = claims.is_contradicted(claim, command)
-        return f"\n  - {wording.CONTRADICTED(self._language) if contradicted else ''}{line}"
 
     def _earlier_work(self) -> Iterator[Entry]:
         for place, text in enumerate(() if self._contents.narrative else self._ledger.earlier_work):
@@ -212,22 +193,8 @@ class Sections:
     def _failed_edits(self) -> Iterator[Entry]:
         for place, edit in enumerate(reversed(self._ledger.failed_edits)):
             outcome = wording.OUTCOME[edit.outcome](self._language)
-            line = f"- {self._path(edit.path)}: {outcome}{_pointer(edit.ref)}"
+            line = f"- {self._path(edit.path)}: {outcome}{pointer(edit.ref)}"
             yield Entry([(Rank.EVIDENCE if place < _LEADING_COMMANDS else Rank.DETAIL, line)], place)
-
-    def _commands(self) -> Iterator[Entry]:
-        commands = commands_that_matter(self._ledger.commands)
-        for place, command in enumerate(commands):
-            age = len(commands) - place
-            line = f"- {code(command.line)}: {result_of(command, self._language)}"
-            line += _pointer(command.ref) if command.went_wrong else ""
-            leading = age <= _LEADING_COMMANDS
-            forms = [(Rank.EVIDENCE if leading else Rank.DETAIL, line)]
-            if command.output_end:
-                output = f"{wording.OUTPUT_ENDS(self._language)}\n{fenced(command.output_end, 'output')}"
-                forms.append((Rank.EVIDENCE if leading else Rank.REPEAT, line + output))
-            # The output is worth its room only for recent failures; the pointer reaches the others.
-            yield Entry(forms if leading or claims.is_check(command) else forms[:1], age)
 
     def _git(self) -> Iterator[Entry]:
         if repository := self._ledger.repository:
@@ -244,10 +211,6 @@ class Sections:
 
 def _after(bullet: str) -> Callable[[str], str]:
     return lambda text: item(bullet, text)
-
-
-def _pointer(ref: str) -> str:
-    return f" (ref {ref})" if ref else ""
 
 
 def _rank_of(words: Words, repeated: bool) -> Rank:

@@ -80,10 +80,6 @@ OUTCOME = {
     "running": Phrase("still running", "仍在运行"),
     "unknown": Phrase("outcome unknown", "结果未知"),
 }
-EDITED_SINCE = Phrase(", out of date: files changed after it ran", "，已过时：运行后文件又有改动")
-OUTPUT_ENDS = Phrase(", output ends:", "，输出结尾：")
-LOGGED = Phrase("Log: {command}: {result}", "日志：{command}：{result}")
-CONTRADICTED = Phrase("**Contradicted.** ", "**与日志矛盾。** ")
 MISSING_FILE = Phrase("**(no such file)**", "**（文件不存在）**")
 JOB = Phrase(
     "Job {id}, running; its result will be sent to you. Command:",

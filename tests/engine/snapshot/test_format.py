@@ -7,8 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from dsh_handoff.brief.commands import Command
 from dsh_handoff.brief.contents import Contents
-from dsh_handoff.brief.ledger import Command, FailedEdit, Ledger, Passage, Words
+from dsh_handoff.brief.ledger import FailedEdit, Ledger, Passage, Words
 from dsh_handoff.brief.narrative import Narrative, parse_narrative
 from dsh_handoff.brief.snapshot.format import Header
 from dsh_handoff.brief.snapshot.portable_paths import renamer
