@@ -10,9 +10,9 @@ marks the secret.
 import base64
 import json
 import re
-import runpy
 import string
 import textwrap
+import tomllib
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
@@ -166,5 +166,5 @@ def expand(groups: dict[str, list[str]], seed: int) -> Iterator[Case]:
 
 def cases(files: str, seed: int) -> Iterator[Case]:
     """The cases of the template files that match, such as `development/*`."""
-    for path in sorted(Path(__file__).parent.glob(f"{files}.py")):
-        yield from expand(runpy.run_path(str(path))["TEMPLATES"], seed)
+    for path in sorted(Path(__file__).parent.glob(f"{files}.toml")):
+        yield from expand(tomllib.loads(path.read_text("utf-8")), seed)

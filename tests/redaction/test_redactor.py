@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 from bench.redaction import HOSTILE
 from dsh_handoff.redaction import Redactor, count_placeholders, redact
-from tests.redaction.examples import HARMLESS, SECRET_CONTEXTS, lines
+from tests.redaction.examples import HARMLESS, SECRET_CONTEXTS
 
-FILLED = [re.sub("[§¤]", f"k{n}Zq" * 6, context) for n, context in enumerate(lines(SECRET_CONTEXTS))]
+FILLED = [re.sub("[§¤]", f"k{n}Zq" * 6, context) for n, context in enumerate(SECRET_CONTEXTS)]
 GLUE = ["\n", " ", "\\", "\\n", '"', "\x1b[0m", "中", "\ud83d", "\0", "<redacted:password>"]
 texts = st.lists(
     st.sampled_from(FILLED)
-    | st.sampled_from(lines(HARMLESS) + HOSTILE)
+    | st.sampled_from(HARMLESS + HOSTILE)
     | st.sampled_from(GLUE)
     | st.text(max_size=5),
     max_size=8,

@@ -9,7 +9,7 @@ import pytest
 from bench.redaction import is_wrong, leaked
 from bench.secret_cases import cases, expand
 from dsh_handoff.redaction import Redactor
-from tests.redaction.examples import HARMLESS, PROVIDER_FORMS, SECRET_CONTEXTS, lines
+from tests.redaction.examples import HARMLESS, PROVIDER_FORMS, SECRET_CONTEXTS
 
 SURROUNDINGS = {
     "plain": lambda text: text,
@@ -29,20 +29,20 @@ def pem(label, size=600):
     return [f"-----BEGIN {label}-----", *body, f"-----END {label}-----"]
 
 
-@pytest.mark.parametrize("context", lines(SECRET_CONTEXTS))
+@pytest.mark.parametrize("context", SECRET_CONTEXTS)
 def test_a_secret_is_removed_from_its_context(context, made_up):
     for secret in [made_up(32)] if "¤" in context else [made_up(14), f"Maple_{2000 + len(context)}"]:
         for name, surround in SURROUNDINGS.items():
             assert not leaked(secret, redact(surround(re.sub("[§¤]", secret, context)))), name
 
 
-@pytest.mark.parametrize("form", lines(PROVIDER_FORMS))
+@pytest.mark.parametrize("form", PROVIDER_FORMS)
 def test_a_providers_form_is_removed(form):
     filled = [case for seed in range(10) for case in expand({"form": [form]}, seed)]
     assert [case.text for case in filled if is_wrong(case)] == []
 
 
-@pytest.mark.parametrize("text", lines(HARMLESS))
+@pytest.mark.parametrize("text", HARMLESS)
 def test_harmless_text_is_unchanged(text):
     for surround in SURROUNDINGS.values():
         assert redact(surround(text)) == surround(text)
