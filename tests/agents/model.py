@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks to Claude Code (Messages) and Codex (Responses)."""
+"""A scripted model on loopback: Messages for Claude Code, Responses for Codex, else Chat Completions."""
 
 import itertools
 import json
@@ -35,9 +35,7 @@ class Model:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-                stream = {"messages": _messages, "responses": _responses}.get(
-                    self.path.partition("?")[0].rpartition("/")[2]
-                )
+                stream = _DIALECTS.get(self.path.partition("?")[0].rpartition("/")[2])
                 if stream is None:
                     return self.send_error(404)
                 body = stream(model._reply(request), f"{id(model):x}_{next(numbers)}")
@@ -98,3 +96,28 @@ def _responses(reply, number):
         {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
     ]
     return "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+
+
+def _completions(reply, number):
+    content = reply.content
+    if isinstance(content, Call):
+        function = {"name": content.name, "arguments": json.dumps(content.arguments)}
+        call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
+        delta, reason = {"tool_calls": [call]}, "tool_calls"
+    else:
+        delta, reason = {"content": content}, "stop"
+    usage = {"prompt_tokens": reply.input_tokens, "completion_tokens": 10}
+    chunks = [
+        {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}]},
+        {
+            "choices": [{"index": 0, "delta": {}, "finish_reason": reason}],
+            "usage": usage | {"total_tokens": sum(usage.values())},
+        },
+    ]
+    common = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+    return "".join(
+        f"data: {data}\n\n" for data in [*(json.dumps(common | c) for c in chunks), "[DONE]"]
+    ).encode()
+
+
+_DIALECTS = {"messages": _messages, "responses": _responses, "completions": _completions}
