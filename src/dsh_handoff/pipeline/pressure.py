@@ -1,6 +1,6 @@
 """How worn a session is, and when the model is told."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from dsh_handoff.brief.budget import tokens
 from dsh_handoff.config import Config
@@ -9,9 +9,13 @@ from dsh_handoff.validation import Camel
 
 Level = Literal["low", "watch", "recommended", "urgent"]
 LEVELS: tuple[Level, ...] = ("low", "watch", "recommended", "urgent")
+MeasureName = Literal["context", "tokens", "turns", "steps"]
 
+# A handoff from a smaller context frees little, and costs the provider's cache and the details.
+SMALL_CONTEXT_TOKENS = 64_000
 _URGENT_REMINDER_STEPS = 50
 _HISTORY_POINTS = 120
+_DEFAULTS = Config()
 _ADVICE = {
     "low": "",
     "watch": "No handoff yet.",
@@ -36,10 +40,17 @@ class Route(Camel, frozen=True):
 
 
 class Measure(Camel, frozen=True):
-    name: Literal["context", "tokens", "turns", "steps"]
+    name: MeasureName
     value: float
-    thresholds: tuple[float, float, float]
+    thresholds: tuple[float, float, float]  # For watch, recommended and urgent.
     level: Level
+    held_back: bool = False  # It has passed a higher threshold, which does not count in a small context.
+
+
+class _Noted(NamedTuple):
+    level: str
+    step: int
+    compactions: int
 
 
 class Reading(Camel, frozen=True, kw_only=True):
@@ -56,7 +67,7 @@ class Reading(Camel, frozen=True, kw_only=True):
 
 
 class Gauge:
-    """Folds events. What was noted comes from the log too, so a restart repeats no note."""
+    """Measures a session from its events. Notes are among them, so a restart repeats none."""
 
     def __init__(self) -> None:
         self.history: list[tuple[int, int]] = []  # Context tokens by step, thinned out as it grows.
@@ -64,7 +75,7 @@ class Gauge:
         self._turns = self._steps = self._compactions = 0
         self._context = self._window = self._input = self._cached = self._output = 0
         self._stride = 1
-        self._noted: tuple[str, int, int] | None = None  # Level, step, compactions.
+        self._noted: _Noted | None = None
 
     def add(self, event: ev.Event) -> None:
         match event:
@@ -83,7 +94,7 @@ class Gauge:
             case ev.WindowSet(window):
                 self._window = window
             case ev.PressureNoted(level):
-                self._noted = level, self._steps, self._compactions
+                self._noted = _Noted(level, self._steps, self._compactions)
             case ev.BriefReceived():
                 self.awaits_user = self._steps > 0
             case ev.UserSaid():
@@ -94,11 +105,12 @@ class Gauge:
     ) -> Reading:
         limit = compaction_point(self._window, route, compaction)
         share = self._context / limit if limit else 0
+        small = self._context < SMALL_CONTEXT_TOKENS
         measures = (
-            _measure("context", share, config.context_watch, config.context_soft, config.context_urgent),
-            _measure("tokens", self._context, config.tokens_watch, config.tokens_soft, config.tokens_urgent),
-            _measure("turns", self._turns, config.turns_watch, config.turns_soft, config.turns_urgent),
-            _measure("steps", self._steps, config.steps_watch, config.steps_soft, config.steps_urgent),
+            _measure("context", share, config),
+            _measure("tokens", self._context, config),
+            _measure("turns", self._turns, config, defaults_only_watch=small),
+            _measure("steps", self._steps, config, defaults_only_watch=small),
         )
         prompt_tokens = self._input + self._cached
         return Reading(
@@ -115,12 +127,11 @@ class Gauge:
         )
 
     def note_is_due(self, level: Level) -> bool:
-        """DSH keeps every note for good, so each has to be news."""
-        if self._noted is None:
+        """Whether the model should be told. DSH keeps every note for good, so each has to be news."""
+        if (noted := self._noted) is None:
             return True
-        noted_level, noted_step, noted_compactions = self._noted
-        overdue = level == "urgent" and self._steps - noted_step >= _URGENT_REMINDER_STEPS
-        return level != noted_level or self._compactions != noted_compactions or overdue
+        overdue = level == "urgent" and self._steps - noted.step >= _URGENT_REMINDER_STEPS
+        return level != noted.level or self._compactions != noted.compactions or overdue
 
     def _plot(self) -> None:
         if self._steps % self._stride == 0:
@@ -130,7 +141,7 @@ class Gauge:
 
 
 def compaction_point(window: int, route: Route | None, policy: CompactionPolicy | None) -> int:
-    """DSH has no call that gives this figure; the arithmetic follows its compaction settings."""
+    """The size at which DSH compacts, or else the window. DSH has no call that gives this figure."""
     if route is None or policy is None or not policy.auto:
         return window
     own = next(
@@ -151,13 +162,19 @@ def note_text(reading: Reading) -> str:
     )
 
 
-def _measure(
-    name: Literal["context", "tokens", "turns", "steps"],
-    value: float,
-    watch: float,
-    soft: float,
-    urgent: float,
-) -> Measure:
-    """The highest threshold reached counts, so that lowering one alone works."""
-    reached = 3 if value >= urgent else 2 if value >= soft else 1 if value >= watch else 0
-    return Measure(name, value, (watch, soft, urgent), LEVELS[reached])
+def _measure(name: MeasureName, value: float, config: Config, defaults_only_watch: bool = False) -> Measure:
+    """Rates a value by the highest threshold that it reaches, so that lowering one alone works."""
+    thresholds = _thresholds(name, config)
+    level: Level = "low"
+    held_back = False
+    for reached, threshold, default in zip(LEVELS[1:], thresholds, _thresholds(name, _DEFAULTS), strict=True):
+        if value < threshold:
+            continue
+        held_back = defaults_only_watch and threshold == default and reached != "watch"
+        level = max(level, "watch", key=LEVELS.index) if held_back else reached
+    return Measure(name, value, thresholds, level, held_back)
+
+
+def _thresholds(name: MeasureName, config: Config) -> tuple[float, float, float]:
+    watch, soft, urgent = (getattr(config, f"{name}_{suffix}") for suffix in ("watch", "soft", "urgent"))
+    return watch, soft, urgent
