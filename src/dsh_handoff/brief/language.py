@@ -10,8 +10,11 @@ from dsh_handoff.phrase import Phrase as Phrase
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")
 _WORD = re.compile(r"[A-Za-z]{2,}")
+# Code, paths and identifiers are of no language: `npm run dev`, /项目/说明.md, src/app, max_size.
+_NOT_PROSE = re.compile(r"`[^`\n]+`|(?<!\S)[~.]*/\S*\.[A-Za-z]+|(?<![!-~])[!-~]*(?:[/\\_]|\.[A-Za-z])[!-~]*")
 # What a person types around a paste stands at its start.
 _SAMPLE_CHARS = 200
+_CHARS_BEFORE_CLEANING = 600
 
 
 def choose_language(setting: Literal["auto", "zh", "en"], texts: Iterable[str]) -> Language:
@@ -20,7 +23,7 @@ def choose_language(setting: Literal["auto", "zh", "en"], texts: Iterable[str]) 
         return setting
     votes = 0
     for text in texts:
-        sample = text[:_SAMPLE_CHARS]
+        sample = _NOT_PROSE.sub(" ", text[:_CHARS_BEFORE_CLEANING])[:_SAMPLE_CHARS]
         signs, words = len(_HAN.findall(sample)), len(_WORD.findall(sample))
         if signs > words / 2 and not _KANA.search(sample):
             votes += 1
