@@ -1,6 +1,10 @@
 """The part of a brief that a model writes, and its plain-text form for side requests and editing."""
 
 import re
+import textwrap
+from collections import defaultdict
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -32,37 +36,105 @@ HEADINGS = {
     "reason": Phrase("Why now", "交接原因"),
     "next_prompt": Phrase("Next step", "下一步"),
 }
-_FIELD_BY_HEADING = {name.lower(): field for field, names in HEADINGS.items() for name in names}
-_HEADING = re.compile(
-    rf"^#{{1,4}} *\**({'|'.join(_FIELD_BY_HEADING)})[:：]?\**[ \t\r]*$", re.MULTILINE | re.IGNORECASE
-)
-_BULLET = re.compile(r"^(?:[-*+]|\d+[.)]) +", re.MULTILINE)
+# What models and people write in place of the heading that they were given.
+_OTHER_HEADINGS = {
+    "goal": ("goals", "objective", "任务目标"),
+    "summary": ("summary", "status", "current state", "current status", "当前状态", "状态", "摘要"),
+    "completed": ("completed", "work done", "已完成的工作"),
+    "remaining": ("remaining work", "to do", "todo", "todos", "待办事项", "剩余工作"),
+    "decisions": ("decision", "key decisions", "决定", "关键决策"),
+    "warnings": ("dead end", "failed attempts", "失败尝试"),
+    "files": ("files", "key file", "文件"),
+    "verification": ("verified", "验证结果"),
+    "next_prompt": ("next", "next steps", "next action", "后续步骤", "下一步计划"),
+}
+_FIELD_BY_HEADING = {
+    name.lower(): field
+    for field, names in HEADINGS.items()
+    for name in (*names, *_OTHER_HEADINGS.get(field, ()))
+}
+_WORD = re.compile(r"[^\W\d_]+")
+_BOLD_LINE = re.compile(r"\*\*[^*]+\*\*[:：]?\s*")  # **Next step:**
+_BULLET = re.compile(r" *(?:[-*+]|\d+[.)])[ \t]?")
+_LINE_END = re.compile(r"\r\n?|\n")
+_BELOW_ANY_HEADING = 7
+
+
+class _Block(NamedTuple):
+    """A heading, a paragraph or an item of an outermost list, with the code and quotes that follow it."""
+
+    kind: str  # markdown-it's name for it.
+    lines: list[str]
+    title: str = ""  # Of a heading, or of a paragraph that opens with a bold line.
+    depth: int = _BELOW_ANY_HEADING
 
 
 def narrative_text(narrative: Narrative, language: Language) -> str:
+    """Writes the Markdown that `parse_narrative` reads."""
     sections = []
     for field, heading in HEADINGS.items():
         if value := getattr(narrative, field):
-            body = value if isinstance(value, str) else "\n".join(f"- {entry}" for entry in value)
+            body = value if isinstance(value, str) else "\n".join(map(_list_item, value))
             sections.append(f"## {heading(language)}\n{body}")
     return "\n\n".join(sections)
 
 
 def parse_narrative(text: str) -> Narrative:
-    """Text before the first known heading belongs to the state, so that nothing typed is dropped."""
-    opening, *parts = _HEADING.split(text)
-    bodies = {"summary": opening.strip()}
-    for heading, body in zip(parts[::2], parts[1::2], strict=True):
-        field = _FIELD_BY_HEADING.get(heading.lower(), "summary")
-        bodies[field] = f"{bodies.get(field, '')}\n{body.strip()}".strip()
-    blank = Narrative()
-    return Narrative(
-        **{
-            field: body if isinstance(getattr(blank, field), str) else _entries(body)  # type: ignore[arg-type]
-            for field, body in bodies.items()
-        }
-    )
+    """Reads Markdown. What stands under no known heading goes to the state, so that nothing is dropped."""
+    sections: dict[str, list[_Block]] = defaultdict(list)
+    field, depth = "summary", 0
+    for block in _blocks(text):
+        named = _FIELD_BY_HEADING.get(" ".join(_WORD.findall(block.title.lower())))
+        if named:
+            field, depth = named, block.depth
+            sections[field].append(_Block("paragraph_open", block.lines[1:]))
+            continue
+        if block.kind == "heading_open" and block.depth <= depth:
+            field = "summary"
+        sections[field].append(block)
+    return Narrative(**{field: _value(field, blocks) for field, blocks in sections.items()})
 
 
-def _entries(body: str) -> tuple[str, ...]:
-    return tuple(entry.strip() for entry in _BULLET.split(body) if entry.strip())
+def _list_item(entry: str) -> str:
+    return "- " + textwrap.indent(entry, "  ").lstrip()
+
+
+def _blocks(text: str) -> list[_Block]:
+    """Cuts the text into blocks, which hold every line of it as it was written."""
+    from markdown_it import MarkdownIt  # Most commands never read a narrative.
+
+    lines = _LINE_END.split(text.removeprefix("\ufeff"))
+    tokens = MarkdownIt("commonmark", {"html": False}).disable("inline").parse("\n".join(lines))
+    if [(token.type, token.info) for token in tokens] in ([("fence", "markdown")], [("fence", "md")]):
+        return _blocks(tokens[0].content)
+    starts = {0: _Block("paragraph_open", [])}
+    for token, inner in pairwise(tokens):
+        if token.map is None or token.level > (token.type == "list_item_open"):
+            continue
+        first, after = token.map
+        if token.type == "heading_open":
+            if token.markup in ("=", "-"):  # Underlined: made one line, as other headings are.
+                lines[first:after] = [" ".join(inner.content.split()), *[""] * (after - first - 1)]
+            starts[first] = _Block(token.type, [], inner.content, int(token.tag[1]))
+        elif token.type == "paragraph_open":
+            starts[first] = _Block(token.type, [], lines[first] if _BOLD_LINE.fullmatch(lines[first]) else "")
+        elif token.type == "list_item_open":
+            starts[first] = _Block(token.type, [])
+    return [starts[start]._replace(lines=lines[start:end]) for start, end in pairwise([*starts, len(lines)])]
+
+
+def _value(field: str, blocks: list[_Block]) -> Any:
+    if isinstance(getattr(Narrative(), field), str):
+        return "\n".join(line for block in blocks for line in block.lines).strip()
+    return tuple(filter(None, map(_entry, blocks)))
+
+
+def _entry(block: _Block) -> str:
+    """The block's text without its own bullet. A list inside it stays a list."""
+    first, *rest = block.lines or [""]
+    if block.kind == "heading_open":
+        first = block.title
+    elif block.kind == "list_item_open" and (bullet := _BULLET.match(first)):
+        width = bullet.end()
+        first, rest = first[width:], [line[:width].lstrip(" ") + line[width:] for line in rest]
+    return "\n".join([first, *rest]).strip()
