@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from dsh_handoff.agents.logs import try_open_log
+from dsh_handoff.agents.registry import agent_named
 from tests.agents.model import Model
 from tests.agents.terminal import Terminal
 from tests.sessions.samples import with_subagents
@@ -80,7 +80,7 @@ trust_level = "trusted"
     def log(self, agent):
         """The newest log that is no subagent's."""
         pattern = {"claude": ".claude/projects/*/*.jsonl", "codex": ".codex/sessions/*/*/*/*.jsonl"}[agent]
-        logs = filter(None, map(try_open_log, Path(self.home).glob(pattern)))
+        logs = agent_named(agent).log.readable(Path(self.home).glob(pattern))
         return max((log for log in logs if not log.info.is_subagent), key=lambda log: log.modified)
 
     def events(self, agent):

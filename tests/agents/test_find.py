@@ -2,8 +2,7 @@ import os
 
 import pytest
 
-from dsh_handoff.agents.find import find_session, newest_session, stored_sessions
-from dsh_handoff.agents.logs import open_log
+from dsh_handoff.agents.find import find_session, newest_session, open_log, stored_sessions
 from dsh_handoff.agents.subagents import subagent_changes
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import events as ev

@@ -3,8 +3,8 @@
 import json
 import re
 
-from dsh_handoff.agents.logs import try_open_log
-from dsh_handoff.agents.places import dsh_session_log
+from dsh_handoff.agents.dsh.agent import DshLog
+from dsh_handoff.agents.dsh.places import dsh_session_log
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.marker import marker
 from tests.agents.model import Call
@@ -24,7 +24,7 @@ def work_in_dsh(host, workspace, *commands):
 
     def is_stored():
         path = dsh_session_log(host.home / "sessions", session.id)
-        return path and ev.AssistantSaid("The end.") in try_open_log(path).events()
+        return any(ev.AssistantSaid("The end.") in log.events() for log in DshLog.readable([path]))
 
     wait_until(is_stored, "the log to reach the disk")
     return session

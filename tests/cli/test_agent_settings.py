@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_handoff.agents import registration
-from dsh_handoff.agents.entries import with_codex_server
+from dsh_handoff.agents.codex.server_entry import with_server
 from dsh_handoff.errors import BadInput
 from tests.sessions.samples import write
 
@@ -97,6 +97,6 @@ def test_a_linked_file_stays_a_link_and_keeps_its_mode(home):
 )
 def test_any_codex_config_comes_back_whole(parts, newline, python):
     text = "\n".join(parts).replace("\n", newline)
-    installed = with_codex_server(text, [python, "mcp"])
+    installed = with_server(text, [python, "mcp"])
     assert tomllib.loads(installed)["mcp_servers"]["dsh-handoff"]["command"] == python
-    assert with_codex_server(with_codex_server(installed, ["moved"]), None) == text
+    assert with_server(with_server(installed, ["moved"]), None) == text

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import dsh_handoff
-from dsh_handoff.agents.logs import open_log
+from dsh_handoff.agents.find import open_log
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.marker import marker
 from dsh_handoff.store.store import Store

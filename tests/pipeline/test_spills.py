@@ -1,9 +1,11 @@
 import hashlib
 import os
 import sys
+from functools import partial
 
 import pytest
 
+from dsh_handoff.agents.dsh.places import is_spill_of
 from dsh_handoff.pipeline.spills import with_spills
 from dsh_handoff.sessions.events import ToolReturned
 
@@ -17,9 +19,8 @@ def test_a_spill_is_copied_only_from_the_sessions_own_folder(tmp_path):
         return folder
 
     def text_for(pointer):
-        return with_spills(
-            ToolReturned("id", "preview", spills=(str(pointer),)), "mine", tmp_path / "root"
-        ).text
+        owns = partial(is_spill_of, "mine", tmp_path / "root")
+        return with_spills(ToolReturned("id", "preview", spills=(str(pointer),)), owns).text
 
     own, other = folder_of("mine"), folder_of("theirs")
     assert text_for(own / "out.txt") == "output of mine"

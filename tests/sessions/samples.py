@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from dsh_handoff.agents.logs import open_log
+from dsh_handoff.agents.find import open_log
 from dsh_handoff.agents.subagents import subagent_changes
 from dsh_handoff.sessions import events as ev
 

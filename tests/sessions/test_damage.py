@@ -9,7 +9,7 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dsh_handoff.agents.logs import open_log
+from dsh_handoff.agents.find import open_log
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions import lines as limits

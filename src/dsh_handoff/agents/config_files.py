@@ -5,10 +5,12 @@ import re
 import stat
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from dsh_handoff.errors import BadInput
 from dsh_handoff.files import make_private_folder, write_whole
+
+T = TypeVar("T")
 
 _INDENT = re.compile(r"\n([ \t]+)\"")
 
@@ -46,6 +48,22 @@ def edited_json(text: str, change: Callable[[dict[str, Any]], None]) -> str:
     # Half an emoji is valid in JSON only as an escape.
     edited = edited.encode(errors="backslashreplace").decode()
     return edited.replace("\n", "\r\n") if "\r\n" in text else edited
+
+
+def part(parent: dict[str, Any], key: str, shape: type[T]) -> T:
+    """The value under `key`, or a new and empty one. Raises ValueError if it is no `shape`."""
+    value = parent.get(key, shape())
+    if not isinstance(value, shape):
+        raise ValueError(f"`{key}` has an unexpected shape")
+    return value
+
+
+def put(parent: dict[str, Any], key: str, value: object) -> None:
+    """Sets `key`, or removes it if `value` is empty."""
+    if value:
+        parent[key] = value
+    else:
+        parent.pop(key, None)
 
 
 def _write(path: Path, text: str) -> None:

@@ -2,14 +2,15 @@
 
 import os
 import time
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
-from dsh_handoff.agents import places
-from dsh_handoff.agents.logs import Log, open_log, try_open_log
+from dsh_handoff.agents.protocol import Log
+from dsh_handoff.agents.registry import all_agents, all_titles
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import events
-from dsh_handoff.sessions.events import Agent
 
 _SHORTEST_PART = 4
 _FLUSH_WAIT_SECONDS = 3
@@ -17,13 +18,35 @@ _CONCURRENT_SESSIONS = 10
 
 
 def stored_sessions() -> list[Log]:
-    """Newest first, without subagents. Of a Codex session that spans several files, the current one."""
-    logs = sorted(filter(None, map(try_open_log, places.all_logs())), key=lambda log: -log.modified)
-    newest: dict[tuple[Agent, str], Log] = {}
+    """Every agent's, newest first, without subagents. Of a session with several files, the current one."""
+    logs = sorted(
+        (log for agent in all_agents() for log in agent.stored_logs()), key=lambda log: -log.modified
+    )
+    newest: dict[tuple[str, str], Log] = {}
     for log in logs:
         if not log.info.is_subagent:
             newest.setdefault((log.info.agent, log.info.id), log)
     return list(newest.values())
+
+
+def stored_ids() -> set[str]:
+    """The ids of all sessions that still exist, even if one cannot be read or was archived."""
+    return {session_id for agent in all_agents() for session_id in agent.stored_ids()}
+
+
+def open_log(path: Path) -> Log:
+    """The session in a file or folder, whichever agent wrote it. Raises `BadInput` if there is none."""
+    if not path.exists():
+        raise BadInput(f"{path} does not exist.")
+    for agent in all_agents():
+        if log := agent.open(path):
+            return log
+    if not path.is_file():
+        raise BadInput(f"{path} is not a file.")
+    raise BadInput(
+        f"{path} is not a session log of {all_titles()}, or its start is missing. "
+        "A log is UTF-8 JSON lines, plain or compressed with zstd."
+    )
 
 
 def is_directory(cwd: str | None, directory: Path) -> bool:
@@ -32,10 +55,10 @@ def is_directory(cwd: str | None, directory: Path) -> bool:
 
 
 def find_session(wanted: str) -> Log:
-    """`wanted` is a log file, a DSH session's folder, or any part of a session's id that only one has."""
+    """`wanted` is a log file, a session's folder, or any part of a session's id that only one has."""
     path = Path(wanted)
     if os.path.lexists(wanted) or len(path.parts) > 1 or ".jsonl" in wanted:
-        return open_log(places.dsh_log(path) or path)
+        return open_log(path)
     return session_by_id(wanted, stored_sessions())
 
 
@@ -49,32 +72,34 @@ def session_by_id(wanted: str, sessions: list[Log]) -> Log:
     if matches:
         return matches[0]
     # Where the session exists but cannot be read, opening it raises the real cause.
-    for path in places.all_logs():
-        if wanted in (path.parent.name, path.stem):
-            open_log(path)
+    for agent in all_agents():
+        agent.open_by_id(wanted)
     raise BadInput(f"No session or log file is named '{wanted}'. `dsh-handoff sessions` lists them.")
 
 
 def newest_session(directory: Path) -> Log:
-    """Skips sessions that were opened and never used, as DSH makes one for each new tab."""
+    """Skips sessions that were opened and never used, as an agent may make one for each new tab."""
     for log in stored_sessions():
         if is_directory(log.info.cwd, directory) and was_used(log):
             return log
     raise BadInput(
-        f"No session of DSH, Claude Code or Codex has worked in {directory}. "
+        f"No session of {all_titles()} has worked in {directory}. "
         "Name a session or a log file; `dsh-handoff sessions` lists them."
     )
 
 
-def calling_session(directory: Path, session_id: str, call_id: str) -> Log:
-    """The session in `directory` that is making a tool call; else the newest there.
+def calling_session(directory: Path, meta: Mapping[str, Any]) -> Log:
+    """The session in `directory` that is making the MCP call with this `_meta`; else the newest there.
 
-    Codex names the session. Claude Code names the call, and writes its log a moment later.
+    An agent names the session or the call. One that names the call may write its log a moment later.
     """
+    callers = [agent.caller(meta) for agent in all_agents()]
+    session_ids = {caller.session_id for caller in callers}
+    call_id = next((caller.call_id for caller in callers if caller.call_id), "")
     deadline = time.monotonic() + (_FLUSH_WAIT_SECONDS if call_id else 0)
     while True:
         here = [log for log in stored_sessions() if is_directory(log.info.cwd, directory)]
-        named = (log for log in here if log.info.id == session_id)
+        named = (log for log in here if log.info.id in session_ids)
         calling = (log for log in here[:_CONCURRENT_SESSIONS] if call_id and _holds_call(log, call_id))
         if found := next(named, None) or next(calling, None):
             return found

@@ -1,4 +1,4 @@
-"""Starting another agent on a brief, with no shell in between and no flags of ours."""
+"""Starting another agent on a brief, with no shell in between."""
 
 import os
 import re
@@ -24,17 +24,21 @@ def find_agent(name: str) -> str:
     return path
 
 
-def start_agent(program: str, handoff_id: str, brief_path: str) -> NoReturn:
+def first_prompt(handoff_id: str, brief_path: str) -> str:
     """The brief stays in its file, since a command line has a size limit and other users can read it."""
-    prompt = (
+    return (
         f"{marker(handoff_id)} You are taking over from an earlier session. "
         f"Read the whole of this brief first, then continue the work: {brief_path}"
     )
+
+
+def start_agent(program: str, arguments: list[str], prompt: str) -> NoReturn:
+    """Replaces this process with the agent. `prompt` is among the `arguments`."""
     sys.stdout.flush()
     if sys.platform != "win32":
-        os.execv(program, [program, prompt])
+        os.execv(program, [program, *arguments])
     else:
         if Path(program).suffix.lower() != ".exe" and _UNSAFE_IN_BATCH.search(prompt):
             raise HandoffError(f"The brief is written. Start {program} yourself, with this prompt:\n{prompt}")
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the agent's.
-        sys.exit(subprocess.call([program, prompt]))
+        sys.exit(subprocess.call([program, *arguments]))

@@ -20,7 +20,6 @@ from dsh_handoff.pipeline.archive import chosen, handoffs_in
 from dsh_handoff.pipeline.arguments import NarrativeArguments, parse_arguments
 from dsh_handoff.recall.present import RecallArguments, recall
 from dsh_handoff.recall.search import stored_chunks
-from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.marker import LOAD_TOOL
 from dsh_handoff.store.store import Store
 
@@ -35,8 +34,7 @@ class _LoadArguments(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def _create(request: _Request, arguments: NarrativeArguments) -> str:
-    thread, call = (calls.string(request.meta, key) for key in ("threadId", "claudecode/toolUseId"))
-    log = calling_session(request.project, thread, call)
+    log = calling_session(request.project, request.meta)
     created = from_log.create(
         Store.default(), Config(), log, request.project, narrative=arguments.narrative()
     )

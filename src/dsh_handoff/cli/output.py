@@ -12,8 +12,6 @@ import click
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 all_option = click.option("--all", "everywhere", is_flag=True, help="Every project, not only this directory.")
 
-AGENT_NAMES = {"dsh": "DSH", "claude": "Claude Code", "codex": "Codex"}
-
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PROGRESS_FROM_BYTES = 8 << 20
 _AGES = ((86_400, "d"), (3600, "h"), (60, "m"))

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_handoff.agents.find import is_directory, stored_sessions, was_used
-from dsh_handoff.agents.logs import Log
+from dsh_handoff.agents.protocol import Log
 from dsh_handoff.config import Config
 from dsh_handoff.pipeline.pressure import Gauge, Level
 from dsh_handoff.redaction import local_redactor
@@ -19,7 +19,7 @@ _TITLE_CHARS = 100
 
 class Overview(Struct, frozen=True, rename="camel"):
     id: str
-    agent: events.Agent
+    agent: str
     title: str
     cwd: str | None
     here: bool
@@ -31,7 +31,7 @@ class Overview(Struct, frozen=True, rename="camel"):
 
     @property
     def short_id(self) -> str:
-        """Its end, since Codex's ids begin with the time."""
+        """Its end, since some agents' ids begin with the time."""
         return self.id[-8:]
 
 

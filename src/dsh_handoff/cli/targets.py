@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from dsh_handoff.agents import registry
 from dsh_handoff.home import dsh_home
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ profile_option = click.option(
     "--profile", metavar="NAME", help="The DSH profile: web unless given; the desktop app's is 'desktop'."
 )
 agent_option = click.option(
-    "--agent", type=click.Choice(["claude", "codex"]), help="Act on Claude Code or Codex instead of DSH."
+    "--agent", type=click.Choice(registry.GUESTS), help="Act on this agent instead of DSH."
 )
 
 

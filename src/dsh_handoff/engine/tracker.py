@@ -11,11 +11,13 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from dsh_handoff.agents.dsh import DshReader
+from dsh_handoff.agents.dsh.places import is_spill_of
+from dsh_handoff.agents.dsh.reader import DshReader
 from dsh_handoff.brief.refs import TAG_CHARS, session_tag
 from dsh_handoff.config import Config
 from dsh_handoff.engine.host import EventPage, Host, HostFailed
@@ -135,7 +137,8 @@ class Tracker:
 
     def _digest(self, session: Tracked) -> Digest:
         if session.digest is None:
-            session.digest = Digest(session.info, self._config(), Redactor(), self.spill_root)
+            owns_spill = partial(is_spill_of, session.info.id, self.spill_root)
+            session.digest = Digest(session.info, self._config(), Redactor(), owns_spill)
         session.digest.redactor.add_known(known_secrets(os.environ, dsh_home()))
         try:
             session.drain_into(session.digest)

@@ -2,8 +2,7 @@
 
 import time
 
-from dsh_handoff.agents import places
-from dsh_handoff.agents.find import stored_sessions
+from dsh_handoff.agents.find import stored_ids, stored_sessions
 from dsh_handoff.store.cleaning import removable
 from dsh_handoff.store.journal import Handoff
 from dsh_handoff.store.store import Store
@@ -11,7 +10,7 @@ from dsh_handoff.store.store import Store
 
 def stale_handoffs(store: Store, older_than_days: float | None, gone: bool) -> list[Handoff]:
     """Those that meet every condition given. A handoff is as young as the last use of its DSH successor."""
-    existing = places.stored_ids() if gone else set()
+    existing = stored_ids() if gone else set()
     last_used = {log.info.id: log.modified for log in stored_sessions()}
 
     def unwanted(handoff: Handoff) -> bool:

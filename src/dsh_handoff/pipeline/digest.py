@@ -1,7 +1,7 @@
 """Turning a session's events, as they come, into a redacted ledger and transcript."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from dsh_handoff.brief.fold import LedgerFold
@@ -13,15 +13,11 @@ from dsh_handoff.pipeline.spills import with_spills
 from dsh_handoff.recall.search import RECALL_LABEL
 from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions import events as ev
-from dsh_handoff.sessions.marker import FORWARDED_KIND
 from dsh_handoff.store.transcript import chunks, encode_passage
 
 _EVENTS_PER_MEGABYTE = 2000
 _IN_MEMORY_BYTES = 2**18
 _COUNTED_ONLY = (ev.TurnStarted, ev.ModelAnswered, ev.WindowSet, ev.PressureNoted)
-# Results of work that was sent out. Any other injected text is context, which the transcript leaves out.
-_REPORTS = frozenset({"subagent-settled", "agent-message", "task", "task-notification", FORWARDED_KIND})
-_REPORTS |= {"subagent", "teammate-message", "rewound prompt", "bash-input", "bash-stdout"}  # Other agents.
 # Looking around takes a call or two, and is no progress.
 _CALLS_THAT_ARE_WORK = 3
 
@@ -35,7 +31,11 @@ class Digest:
     """Used by one thread at a time."""
 
     def __init__(
-        self, info: ev.SessionInfo, config: Config, redactor: Redactor, spill_root: Path | None = None
+        self,
+        info: ev.SessionInfo,
+        config: Config,
+        redactor: Redactor,
+        owns_spill: Callable[[Path], bool] = lambda _: False,
     ) -> None:
         self.info = info
         self.redactor = redactor
@@ -46,7 +46,7 @@ class Digest:
         self.spills: list[str] = []  # The files that long output was moved to.
         self.user_messages = 0
         self._config = config
-        self._spill_root = spill_root
+        self._owns_spill = owns_spill
         self._tag = session_tag(info.id)
         self._fold = LedgerFold()
         self._passages = 0
@@ -73,7 +73,7 @@ class Digest:
                 continue
             if isinstance(event, ev.ToolReturned) and event.spills:
                 self.spills += event.spills
-                event = with_spills(event, self.info.id, self._spill_root)
+                event = with_spills(event, self._owns_spill)
             batch.append(event)
             chars += len(getattr(event, "text", "") or getattr(event, "arguments", ""))
             if chars >= batch_megabytes * 2**20 or len(batch) >= batch_megabytes * _EVENTS_PER_MEGABYTE:
@@ -147,7 +147,7 @@ class Digest:
                 return "compaction summary, machine-written", summary, config.transcript
             case ev.Injected("loaded", text):
                 return "loaded notes, not the user's words", text, True
-            case ev.Injected(origin, text) if origin in _REPORTS:
+            case ev.Injected(origin, text, is_context=False):
                 return f"report ({origin})", text, tools
         return None
 

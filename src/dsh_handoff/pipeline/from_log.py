@@ -7,8 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dsh_handoff.agents import places
-from dsh_handoff.agents.logs import Log
+from dsh_handoff.agents.protocol import Log
 from dsh_handoff.agents.subagents import subagent_changes
 from dsh_handoff.brief.language import Phrase
 from dsh_handoff.brief.narrative import Narrative
@@ -19,11 +18,11 @@ from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.offer import offered_settings
 from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.redaction import local_redactor
-from dsh_handoff.sessions.events import Agent, Event, Unreadable
+from dsh_handoff.sessions.events import Event, Unreadable
 from dsh_handoff.store.journal import compaction_id, successor_id_of
 from dsh_handoff.store.store import Store
 
-# Claude Code takes 10,000 characters from a hook and Codex 10,000 bytes. A token is 3.8 bytes here.
+# The strictest agent takes 10,000 bytes from a hook. A token is 3.8 bytes here.
 _HOOK_TOKENS = 2600
 # A usual log is then read, and put through our own rules, while the secret scanner is still loading.
 _BATCH_MEGABYTES = 5
@@ -43,7 +42,7 @@ class Created(Struct, frozen=True, rename="camel"):
     """A handoff that was written."""
 
     id: str
-    agent: Agent
+    agent: str
     session: str
     brief: str
     handoff_path: Path
@@ -124,7 +123,6 @@ def _digested(
                 losses.append(event)
             yield event
 
-    spills = places.claude_spill_folder(log.path) if log.info.agent == "claude" else None
-    with closing(Digest(log.info, config, local_redactor(), spills)) as digest:
+    with closing(Digest(log.info, config, local_redactor(), log.owns_spill)) as digest:
         digest.feed(events(), _BATCH_MEGABYTES)
         yield Publisher(store, config, digest), losses

@@ -1,13 +1,12 @@
-"""Bringing back long output that DSH moved to a temporary file.
+"""Bringing back long output that an agent moved to a file.
 
 The pointer is ordinary output, which any command can print. So a file is read only if it really lies in
 this session's own spill folder and belongs to this user.
 """
 
-import hashlib
 import os
 import stat
-import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -18,10 +17,10 @@ from dsh_handoff.sessions.events import ToolReturned
 MAX_SPILL_CHARS = 16 * 2**20
 
 
-def with_spills(result: ToolReturned, session_id: str, spill_root: Path | None) -> ToolReturned:
-    """`spill_root` holds DSH's folder for each session, or for Claude Code the files themselves."""
+def with_spills(result: ToolReturned, owns_spill: Callable[[Path], bool]) -> ToolReturned:
+    """The result with its whole text. `owns_spill` says whether a path is in the session's spill folder."""
     for pointer in result.spills:
-        whole = _read_own(Path(pointer), session_id, spill_root)
+        whole = _read_own(Path(pointer), owns_spill)
         if whole is not None:
             return replace(result, text=whole)
     return replace(
@@ -29,17 +28,10 @@ def with_spills(result: ToolReturned, session_id: str, spill_root: Path | None) 
     )
 
 
-def _read_own(pointer: Path, session_id: str, spill_root: Path | None) -> str | None:
-    own_folder = f"session-{hashlib.sha256(session_id.encode()).hexdigest()[:12]}"
+def _read_own(pointer: Path, owns_spill: Callable[[Path], bool]) -> str | None:
     try:
         path = pointer.resolve(strict=True)
-        root = path.parent.parent
-        of_an_earlier_run = root.parent == Path(tempfile.gettempdir()).resolve() and root.match("dsh-spill-*")
-        in_root = of_an_earlier_run or (spill_root is not None and root == spill_root.resolve())
-        is_own = (in_root and path.parent.name == own_folder) or (
-            spill_root is not None and path.parent == spill_root.resolve()
-        )
-        if not is_own or not _is_own_file(path.lstat()):
+        if not owns_spill(path) or not _is_own_file(path.lstat()):
             return None
         with path.open(encoding="utf-8", errors="replace", newline="") as file:
             text = file.read(MAX_SPILL_CHARS + 1)

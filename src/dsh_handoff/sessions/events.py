@@ -7,11 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-Agent = Literal["dsh", "claude", "codex"]
-
 
 class SessionInfo(Struct, frozen=True):
-    agent: Agent
+    agent: str  # Its name in the registry. A stored record may have one that this version does not know.
     id: str
     cwd: str | None
     is_subagent: bool = False
@@ -49,10 +47,15 @@ class Answered(Struct, frozen=True):
 
 
 class Injected(Struct, frozen=True):
-    """A report that the host put in, such as a subagent's result. For the transcript; nobody typed it."""
+    """Text that the host put in, which nobody typed.
+
+    Two origins mean the same for every agent: "task" is what a subagent was sent to do, and "loaded" is a
+    document that the user loaded.
+    """
 
     origin: str
     text: str
+    is_context: bool = False  # It reports no work, so the transcript leaves it out.
 
 
 class AssistantSaid(Struct, frozen=True):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from dsh_handoff.agents.places import dsh_log
+from dsh_handoff.agents.dsh.places import dsh_log
 from dsh_handoff.sessions.lines import Extent, Line, read_lines
 from dsh_handoff.store.journal import Handoff
 from dsh_handoff.store.relocations import is_unfinished, load_relocation

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dsh_handoff.agents.logs import open_log
+from dsh_handoff.agents.find import open_log
 from dsh_handoff.sessions import events as ev
 from tests.sessions.samples import Codex, lines, only, read, write
 

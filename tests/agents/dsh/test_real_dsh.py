@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_handoff.agents.logs import open_log
-from dsh_handoff.agents.places import dsh_session_log
+from dsh_handoff.agents.dsh.places import dsh_session_log
+from dsh_handoff.agents.find import open_log
 from dsh_handoff.sessions import events as ev
 from tests.sessions.samples import Dsh, changes, failed_edits, lines, only, outcomes, read, with_subagents
 from tests.support import Host, Reply, bash, call, wait_until

@@ -7,7 +7,7 @@ from typing import Any
 
 from dsh_handoff.agents.claude import shapes
 from dsh_handoff.agents.claude.tools import Tools
-from dsh_handoff.agents.places import UUID
+from dsh_handoff.agents.folders import UUID
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, SessionInfo
 from dsh_handoff.sessions.records import DAMAGE, Json, Reader, decode, typed, unknown_type
@@ -18,6 +18,7 @@ _CONTEXT = re.compile(
 _REPORT = re.compile(
     r"<(bash-input|bash-stdout|bash-stderr|local-command-std\w+|teammate-message|channel)[ >]"
 )
+_WORK_REPORTS = ("task-notification", "teammate-message", "bash-input", "bash-stdout")
 _COMMAND_NAME = re.compile(r"<command-name>([^<]*)</command-name>")
 _INTERRUPTIONS = ("[Request interrupted by user]", "[Request interrupted by user for tool use]")
 _SUMMARY = "This session is being continued from a previous conversation"
@@ -100,7 +101,7 @@ class ClaudeReader(Reader):
     def _assistant(self, message: shapes.Message, cwd: str | None) -> Iterator[Event]:
         content = shapes.blocks(message.content)
         if message.model == "<synthetic>":  # An API error or a quota notice, in the model's role.
-            yield events.Injected("claude-code", shapes.text_of(content))
+            yield events.Injected("claude-code", shapes.text_of(content), is_context=True)
             return
         for block in content:
             if block.type == "text" and block.text.strip():
@@ -134,9 +135,9 @@ class ClaudeReader(Reader):
         if text.startswith("<task-notification>"):
             return self._tools.notified(text)
         if origin != "human":
-            return [events.Injected(origin, text)]
+            return [events.Injected(origin, text, is_context=origin not in _WORK_REPORTS)]
         if report := _REPORT.match(text):
-            return [events.Injected(report[1], text)]
+            return [events.Injected(report[1], text, is_context=report[1] not in _WORK_REPORTS)]
         if text.startswith(("<command-name>", "<command-message>")):
             return typed(_slash_command(text))
         return [] if text in _INTERRUPTIONS else typed(text)

@@ -197,7 +197,7 @@ class CodexReader(Reader):
         if text.lstrip().startswith(_IDE_CONTEXT) and _IDE_REQUEST in text:
             # The last heading is the real one: what comes before it quotes open files.
             context, _, text = text.rpartition(_IDE_REQUEST)
-            return [events.Injected("ide", context), *typed(text)]
+            return [events.Injected("ide", context, is_context=True), *typed(text)]
         return typed(text) or [without_text(self.line)]
 
     def _usage(self, counts: _Counts | None, payload: Payload) -> Iterator[Event]:

@@ -36,6 +36,7 @@ _ROUTINE_KINDS = frozenset(
         marker.NOTICE_KIND,
     }
 )
+_WORK_REPORTS = ("subagent-settled", "agent-message", marker.FORWARDED_KIND)
 # Bookkeeping, by the first part of its type. Any other type without a handler is reported as lost.
 _BOOKKEEPING = frozenset(
     """agent agent-preset approval assistant command compact compaction deliverables developer feedback hook
@@ -138,7 +139,7 @@ class DshReader(Reader):
             return [events.Injected("task", text)]
         if source.kind == "user":
             return typed(text.removesuffix(_GOAL_ATTACHMENTS)) or [without_text(self.line)]
-        return [] if kind in _ROUTINE_KINDS else [events.Injected(kind, text)]
+        return [] if kind in _ROUTINE_KINDS else [events.Injected(kind, text, kind not in _WORK_REPORTS)]
 
     def _queued(self, splice: shapes.Splice) -> Iterable[Event]:
         queue = self._inbox.setdefault(splice.target, [])

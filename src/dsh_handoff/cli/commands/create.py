@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from dsh_handoff.agents import registry
 from dsh_handoff.cli import output
 
 if TYPE_CHECKING:
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("session", metavar="[SESSION|LOGFILE]", required=False)
-@click.option("--to", type=click.Choice(list(output.AGENT_NAMES)), help="Continue the work in this agent.")
+@click.option("--to", type=click.Choice(list(registry.TITLES)), help="Continue the work in this agent.")
 @click.option("--focus", default="", metavar="TEXT", help="What the next session should concentrate on.")
 @click.option("--max-tokens", type=click.IntRange(min=1000), metavar="N", help="The brief's budget.")
 @click.option("--language", type=click.Choice(["auto", "en", "zh"]), help="Of the brief's fixed text.")
@@ -40,13 +41,15 @@ def command(
 
     chosen = {"briefMaxTokens": max_tokens, "language": language}
     config = parse_config({key: value for key, value in chosen.items() if value is not None})
-    program = launch.find_agent(to) if to and to != "dsh" else None
+    target = registry.agent_named(to) if to else None
+    program = launch.find_agent(target.program) if target and target.program else None
+    offered = target is not None and program is None
     log = newest_session(Path.cwd()) if session is None else find_session(session)
     which = "" if session else ", the newest in this directory"
-    output.say(f"Reading {output.AGENT_NAMES[log.info.agent]} session {log.info.id}{which}.", err=True)
+    output.say(f"Reading {registry.title_of(log.info.agent)} session {log.info.id}{which}.", err=True)
     with output.progress(log.size) as on_read:
         created = create(
-            Store.default(), config, log, Path.cwd(), focus=focus, offer_to_dsh=to == "dsh", on_read=on_read
+            Store.default(), config, log, Path.cwd(), focus=focus, offer_to_dsh=offered, on_read=on_read
         )
     _report_losses(created)
     if as_json:
@@ -55,12 +58,13 @@ def command(
         output.say(f"Brief:      {output.short_path(created.handoff_path)}")
         transcript = created.transcript_path
         output.say(f"Transcript: {output.short_path(transcript) if transcript else 'could not be written'}")
-    if to == "dsh":
+    if offered:
         output.say(
             "The plugin opens it as a session in this directory, now or when DSH next starts.", err=True
         )
-    elif program:
-        launch.start_agent(program, created.id, output.short_path(created.handoff_path))
+    elif target and program:
+        prompt = launch.first_prompt(created.id, output.short_path(created.handoff_path))
+        launch.start_agent(program, target.launch_arguments(prompt, log.restriction()), prompt)
 
 
 def _report_losses(created: "Created") -> None:

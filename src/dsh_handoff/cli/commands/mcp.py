@@ -11,7 +11,7 @@ def command() -> None:
     """Serve handoffs and recall to another agent over MCP.
 
     Speaks on stdin and stdout, and sees only the project in the current directory.
-    `dsh-handoff install --agent claude|codex` registers it.
+    `dsh-handoff install --agent NAME` registers it.
     """
     if find_spec("mcp") is None:
         raise HandoffError('The MCP server needs an extra. In a checkout: pip install ".[mcp]"')

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from dsh_handoff.agents import registry
 from dsh_handoff.cli import output
 
 
@@ -9,10 +10,10 @@ from dsh_handoff.cli import output
 @click.option(
     "-n", "--limit", type=click.IntRange(min=1), default=20, metavar="N", help="At most N sessions."
 )
-@click.option("--agent", type=click.Choice(list(output.AGENT_NAMES)), help="Only this agent's.")
+@click.option("--agent", type=click.Choice(list(registry.TITLES)), help="Only this agent's.")
 @output.json_option
 def command(limit: int, agent: str | None, as_json: bool) -> None:
-    """List recent sessions of DSH, Claude Code and Codex.
+    """List recent sessions of every agent.
 
     This directory's come first. PRESSURE says how much a session needs a handoff: low, watch, recommended
     or urgent.

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from dsh_handoff.agents import registry
 from dsh_handoff.cli import output
 
 
@@ -33,7 +34,7 @@ def command(name: str, as_json: bool) -> None:
     output.say("\nChain:", err=True)
     for depth, member in tree:
         branch = "   " * (depth - 1) + "└─ " if depth else ""
-        source = f"{output.AGENT_NAMES[member.source.agent]} {member.source.id}"
+        source = f"{registry.title_of(member.source.agent)} {member.source.id}"
         shown = "  ← this one" if member.id == handoff.id else ""
         output.say(f"{branch}{member.id}  {kind(member)} of {source}{shown}", err=True)
 

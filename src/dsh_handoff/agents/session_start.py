@@ -1,0 +1,59 @@
+"""The SessionStart hook, which several agents set up and call in the same way."""
+
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from dsh_handoff.agents.config_files import edited_json, part, put
+from dsh_handoff.agents.find import open_log, session_by_id, stored_sessions
+from dsh_handoff.agents.protocol import Commands, Log
+from dsh_handoff.errors import BadInput
+from dsh_handoff.sessions import calls
+
+_OUR_HOOK = "-m dsh_handoff hook"
+
+
+def answer(event: Mapping[str, Any], ledger_of: Callable[[Log], str]) -> object:
+    """What the hook prints, to give the session that `event` names its ledger."""
+    path, session = calls.string(event, "transcript_path"), calls.string(event, "session_id")
+    if not (path or session):
+        raise BadInput("The hook's input names no session.")
+    log = open_log(Path(path)) if path else session_by_id(session, stored_sessions())
+    return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": ledger_of(log)}}
+
+
+def with_hook(text: str, commands: Commands | None) -> str:
+    """A JSON settings file with our hook in it, or given None, without."""
+    command = shell_line(commands.hook) if commands else None
+    return edited_json(text, lambda settings: set_hook(settings, command))
+
+
+def shell_line(argv: list[str]) -> str:
+    return subprocess.list2cmdline(argv) if sys.platform == "win32" else shlex.join(argv)
+
+
+def set_hook(settings: dict[str, Any], command: str | None) -> None:
+    """Adds ours last and updates it in place, since an agent may record its trust in a hook by position."""
+    hooks = part(settings, "hooks", dict)
+    groups = part(hooks, "SessionStart", list)
+    ours = [(group, hook) for group in groups for hook in calls.items(group, "hooks") if _is_ours(hook)]
+    if command and not ours:
+        groups.append({"matcher": "compact", "hooks": [{"type": "command", "command": command}]})
+    elif not ours:
+        return
+    for group, hook in ours:
+        if command:
+            hook["command"] = command
+        else:
+            group["hooks"].remove(hook)
+            if not group["hooks"]:
+                groups.remove(group)
+    put(hooks, "SessionStart", groups)
+    put(settings, "hooks", hooks)
+
+
+def _is_ours(hook: Any) -> bool:
+    return calls.string(hook, "command").endswith(_OUR_HOOK)
