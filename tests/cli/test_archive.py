@@ -111,3 +111,13 @@ def test_clean_takes_a_session_for_gone_only_if_its_log_is(cli, hand_off, home):
     assert "Say which" in cli("clean", "--yes", exit_code=2).stderr
     cli("clean", "--gone", "--yes")
     assert listed(cli) == ["unreadable"]
+
+
+def test_a_record_of_an_agent_that_this_version_does_not_know_is_shown(cli, hand_off):
+    created = hand_off("first", "Port the parser.")
+    (journal,) = (
+        path for path in Store.default().folder(created["id"]).iterdir() if b'"dsh"' in path.read_bytes()
+    )
+    journal.write_bytes(journal.read_bytes().replace(b'"dsh"', b'"newcomer"'))
+    assert [handoff["agent"] for handoff in json.loads(cli("list", "--json").stdout)] == ["newcomer"]
+    assert "newcomer first" in cli("show", "--chain").stdout
