@@ -120,4 +120,4 @@ def test_a_record_of_an_agent_that_this_version_does_not_know_is_shown(cli, hand
     )
     journal.write_bytes(journal.read_bytes().replace(b'"dsh"', b'"newcomer"'))
     assert [handoff["agent"] for handoff in json.loads(cli("list", "--json").stdout)] == ["newcomer"]
-    assert "newcomer first" in cli("show", "--chain").stdout
+    assert json.loads(cli("show", "--json").stdout)["chain"][0]["agent"] == "newcomer"
