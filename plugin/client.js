@@ -1,10 +1,8 @@
 // The one script that DSH loads into its page. The browser half is the modules in ./client, which the
 // host half serves as they are.
 
-/** @type {any} */
-const { __ModuleLoader__: loader } = window
-
-loader.load({
+// It declares nothing, because DSH runs it again in the same page when the plugin is switched back on.
+Reflect.get(window, '__ModuleLoader__').load({
   id: 'dsh-handoff-py',
   factory: (/** @type {(name: string) => any} */ require) => ({
     inject: [

@@ -13,6 +13,7 @@ import { sessionOperations } from './host/operations/sessions.js'
 import { workOperations } from './host/operations/work.js'
 import { servePanel } from './host/panel.js'
 import { settingValues } from './host/settings.js'
+import { SetUp } from './host/setup.js'
 import { followSteps } from './host/steps.js'
 
 export { Config } from './host/settings.js'
@@ -40,8 +41,11 @@ export function apply(ctx, config) {
     ...relocationOperations(ctx, holds),
     ...registerTools(ctx, engine),
   }
-  servePanel(ctx, engine)
-  registerCommand(ctx, engine)
+  const setUp = new SetUp(engine)
+  /** @type {Map<string, string>} The language of the page that last showed each session. */
+  const pageLanguages = new Map()
+  servePanel(ctx, engine, setUp, pageLanguages)
+  registerCommand(ctx, engine, setUp, pageLanguages)
   followSteps(ctx, engine, [headless, diversions, holds])
 
   const configure = () => engine.tell('configure', { values: settingValues(config) })
@@ -58,6 +62,6 @@ export function apply(ctx, config) {
   engine.onExit = () => holds.releaseAll()
   ctx.effect(() => {
     engine.start()
-    return () => engine.stop()
+    return () => Promise.all([setUp.cancel(), engine.stop()])
   })
 }

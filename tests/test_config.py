@@ -34,6 +34,14 @@ def test_the_manual_gives_every_setting_with_its_default():
         {"handoffDir": "../elsewhere"},
         {"handoffDir": "/tmp"},
         {"handoffDir": "C:\\notes"},
+        {"handoffDir": "~/handoffs"},
+        {"handoffDir": "$HOME/handoffs"},
+        {"handoffDir": ".git"},
+        {"handoffDir": "vendor/.GIT/notes"},
+        {"handoffDir": " "},
+        {"handoffDir": "notes /handoffs"},
+        {"handoffDir": 3},
+        {"maxDocumentBytes": 1},
         {"summarizationModel": "alone"},
     ],
     ids=str,
@@ -41,3 +49,23 @@ def test_the_manual_gives_every_setting_with_its_default():
 def test_a_bad_setting_is_refused_by_name(values):
     with pytest.raises(BadInput, match=next(iter(values))):
         parse_config(values)
+
+
+def test_every_bad_setting_gets_a_plain_sentence_in_both_languages():
+    values = {"tokensSoft": "200k", "contextSoft": 60, "turnSoft": 3, "transcript": "no", "turnsWatch": 2}
+    with pytest.raises(BadInput) as refused:
+        parse_config(values)
+    english, chinese = (text.splitlines()[1:] for text in refused.value.phrase)
+    assert english == [
+        "`tokensSoft` must be a whole number, in digits, of at least 1.",
+        "`contextSoft` must be a number from 0.01 to 1.",
+        "`turnSoft` is not a setting. Remove it, or write `turnsSoft`.",
+        "`transcript` must be `true` or `false`.",
+    ]
+    assert len(chinese) == 4
+    assert not any(line.isascii() for line in chinese)
+
+
+@pytest.mark.parametrize("folder", ["my notes/handoffs", "交接", "./notes/", ".github/handoffs", "a~b"])
+def test_an_ordinary_folder_is_taken(folder):
+    assert parse_config({"handoffDir": folder}).handoff_dir == folder

@@ -1,6 +1,6 @@
 // Calls to the host half and to DSH.
 
-import { React, t } from './page.js'
+import { React, say, t } from './page.js'
 
 export class Failure extends Error {
   /**
@@ -21,13 +21,13 @@ export class Failure extends Error {
 export async function call(name, params = null) {
   const request = {
     method: 'POST',
-    headers: { 'content-type': 'application/json' },
+    headers: { 'content-type': 'application/json', 'content-language': t('language') },
     body: JSON.stringify(params),
   }
   const answer = await fetch(`api/handoff/${name}`, request)
     .then((response) => response.json())
-    .catch(() => ({ error: t('engine.unreachable'), engine: 'unreachable' }))
-  if ('error' in answer) throw new Failure(answer.error, answer.engine)
+    .catch(() => Promise.reject(new Failure(t('engine.unreachable'), 'unreachable')))
+  if ('error' in answer) throw new Failure(say(answer.phrase), answer.engine)
   return answer.value
 }
 
@@ -42,21 +42,32 @@ export async function remote(pending) {
 }
 
 /**
- * For what the page can do without: undefined until it is loaded, and if that fails.
+ * Loads a value, again when `reloadOn` changes or `reload` is called. The last answer stays meanwhile.
  * @template T
  * @param {() => Promise<T>} load
  * @param {unknown[]} reloadOn
  */
-export function useLoaded(load, reloadOn) {
-  const [value, setValue] = React.useState(/** @type {T | undefined} */ (undefined))
+export function useRequest(load, reloadOn) {
+  const [answer, setAnswer] = React.useState(/** @type {{ value?: T, error?: Failure }} */ ({}))
+  const [attempt, setAttempt] = React.useState(0)
+  const waiting = React.useRef(false)
   React.useEffect(() => {
     let wanted = true
+    waiting.current = true
     load()
-      .catch(() => undefined)
-      .then((loaded) => wanted && setValue(loaded))
+      .then(
+        (value) => ({ value }),
+        (error) => ({ error }),
+      )
+      .then((loaded) => {
+        if (!wanted) return
+        waiting.current = false
+        setAnswer(loaded)
+      })
     return () => {
       wanted = false
     }
-  }, reloadOn)
-  return value
+  }, [...reloadOn, attempt])
+  const reload = React.useCallback(() => void (waiting.current || setAttempt((count) => count + 1)), [])
+  return { ...answer, reload }
 }

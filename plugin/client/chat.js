@@ -1,7 +1,7 @@
 // What the plugin shows in the chat: a brief that arrived, an answer of `/handoff`, and a handed-off
 // session's way to its successor.
 
-import { call, useLoaded } from './api.js'
+import { call, useRequest } from './api.js'
 import { BriefText, inline } from './brief-text.js'
 import { Button, SessionLink } from './controls.js'
 import { h, openFile, openSession, React, t, useOpenableRow, useSessionRows, useStore } from './page.js'
@@ -46,7 +46,7 @@ function DocumentLink({ sessionId, path }) {
 function OriginHeader({ sessionId, handoffId }) {
   const engine = useStore(sessionOf(sessionId)).problem?.engine
   /** @type {import('./types.js').Origin | undefined} */
-  const origin = useLoaded(() => call('origin', { handoffId }), [handoffId, engine])
+  const origin = useRequest(() => call('origin', { handoffId }), [handoffId, engine]).value
   if (!origin) return h('header', null, t('card'))
   return h(
     'header',

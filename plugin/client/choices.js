@@ -1,6 +1,6 @@
 // What the user may choose for the next session.
 
-import { remote, useLoaded } from './api.js'
+import { remote, useRequest } from './api.js'
 import { Field, Select, TextInput } from './controls.js'
 import { ctx, h, React, t, useStore } from './page.js'
 
@@ -32,8 +32,8 @@ function modelOptions(providers) {
 export function Choices({ session }) {
   const state = useStore(session)
   /** @type {any[]} */
-  const presets = useLoaded(() => remote(ctx.remote.agentPresets.list()), [])?.presets ?? []
-  const providers = useLoaded(() => remote(ctx.remote.session.modelCatalog()), [])?.groups ?? []
+  const presets = useRequest(() => remote(ctx.remote.agentPresets.list()), []).value?.presets ?? []
+  const providers = useRequest(() => remote(ctx.remote.session.modelCatalog()), []).value?.groups ?? []
 
   /**
    * @param {'preset' | 'model'} key

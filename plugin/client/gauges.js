@@ -1,6 +1,6 @@
 // The bars, the reason for the level and the plot. Every figure is the engine's.
 
-import { call, useLoaded } from './api.js'
+import { call, useRequest } from './api.js'
 import { h, short, t } from './page.js'
 
 const MARKED_LEVELS = ['watch', 'recommended', 'urgent']
@@ -69,7 +69,7 @@ function Plot({ history }) {
 
 /** @param {{ sessionId: string, status: import('./types.js').Status }} props */
 export function Gauges({ sessionId, status: { level, bars, cause, history } }) {
-  const saving = useLoaded(() => call('saving', { sessionId }), [sessionId, history.at(-1)?.[0]])
+  const saving = useRequest(() => call('saving', { sessionId }), [sessionId, history.at(-1)?.[0]]).value
   const reason = t(`cause.${cause.name}`, { value: short(cause.value) })
   return h(
     'section',

@@ -4,7 +4,7 @@ import { BlankSessionAnswer, BRIEF_NODE, BriefCard, briefNode, CommandCard, Succ
 import { Dock } from './dock.js'
 import { adopt, NAMESPACE } from './page.js'
 import { sessionOf } from './session.js'
-import { SettingsForm } from './settings.js'
+import { PluginPage } from './settings.js'
 import { wording } from './wording.js'
 
 const VIEWS = [
@@ -13,7 +13,7 @@ const VIEWS = [
   { name: 'conversation.input.dock', id: 'handoff-answer', order: -10, view: BlankSessionAnswer },
   { name: 'conversation.chat.node', key: BRIEF_NODE, view: BriefCard },
   { name: 'conversation.chat.commandview', key: 'handoff', view: CommandCard },
-  { name: 'plugins.bundle.config', key: 'dsh-handoff-py', view: SettingsForm },
+  { name: 'plugins.bundle.config', key: 'dsh-handoff-py', view: PluginPage },
 ]
 
 /** @param {string} name */

@@ -42,6 +42,26 @@ export function useStore(store) {
 }
 
 /**
+ * Picks the page's language from text that the engine or the host half sent.
+ * @param {import('./types.js').Phrase} phrase
+ */
+export function say([en, zh]) {
+  return t('language') === 'zh' ? zh : en
+}
+
+/**
+ * Calls `tick` at intervals, while the tab is in sight.
+ * @param {() => unknown} tick
+ * @param {number | false} everyMs
+ */
+export function useInterval(tick, everyMs) {
+  React.useEffect(() => {
+    const timer = everyMs ? setInterval(() => document.hidden || tick(), everyMs) : undefined
+    return () => clearInterval(timer)
+  }, [tick, everyMs])
+}
+
+/**
  * DSH's rows of its sessions, archived ones included.
  * @returns {Record<string, { title?: string, cwd?: string, blank: boolean, running: boolean, origin?: string }>}
  */

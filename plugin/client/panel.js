@@ -1,30 +1,25 @@
 // What the panel holds.
 
-import { call, useLoaded } from './api.js'
+import { call, useRequest } from './api.js'
 import { Choices } from './choices.js'
 import { Activity, Button, SessionLink, Switch } from './controls.js'
 import { Gauges } from './gauges.js'
 import { h, React, t, useStore } from './page.js'
+import { Notice } from './progress.js'
 import { Relocate } from './relocate.js'
+import { EngineTrouble, useEngine } from './set-up.js'
 
 /** @typedef {import('./session.js').Session} Session */
 
-/** @param {{ session: Session, problem: import('./api.js').Failure }} props */
-function Problem({ session, problem: { engine, message } }) {
-  const off = Boolean(useStore(session).doing)
+/** @param {{ problem: import('./api.js').Failure }} props */
+function Problem({ problem }) {
+  const engine = useEngine()
+  if (problem.engine !== 'running') return h(EngineTrouble, { engine })
   return h(
     'section',
     null,
-    h('p', { role: 'alert' }, engine === 'running' ? message : t(`engine.${engine}`)),
-    h('p', { className: 'dho-hint' }, t(`engine.${engine}.advice`)),
-    h(
-      'div',
-      { className: 'dho-row dho-end' },
-      h(Button, { off, onClick: () => session.bringUpEngine('start') }, t('checkAgain')),
-      engine === 'missing' &&
-        h(Button, { look: 'primary', off, onClick: () => session.bringUpEngine('setUp') }, t('setUp')),
-    ),
-    h(Activity, { session }),
+    h(Notice, { tone: 'failed', text: problem.message }),
+    h('p', { className: 'dho-hint' }, t('engine.running.advice')),
   )
 }
 
@@ -33,7 +28,8 @@ function Chain({ session }) {
   const { status, outcome } = useStore(session)
   /** @type {import('./types.js').Link[]} */
   const links =
-    useLoaded(() => call('chain', { sessionId: session.id }), [status?.successor?.handoffId, outcome]) ?? []
+    useRequest(() => call('chain', { sessionId: session.id }), [status?.successor?.handoffId, outcome])
+      .value ?? []
   if (links.length < 2) return null
   return h(
     'nav',
@@ -99,7 +95,7 @@ export function Panel({ session, workspaces, onPreview }) {
       h('h2', null, t('title')),
       level && h('span', { className: 'dho-level', 'data-level': level }, t(`level.${level}`)),
     ),
-    problem && h(Problem, { session, problem }),
+    problem && h(Problem, { problem }),
     !problem && !status && h('p', { role: 'status' }, t('loading')),
     !problem &&
       status &&

@@ -111,11 +111,6 @@ export class Session {
     return this.#act('remind', () => call('remind', { sessionId: this.id, on }))
   }
 
-  /** @param {'start' | 'setUp'} how */
-  bringUpEngine(how) {
-    return this.#act(how, () => call(how))
-  }
-
   /**
    * @param {'copy' | 'move'} how
    * @param {string} workspaceId

@@ -1,11 +1,15 @@
 // The settings form on the plugin's page, built from the engine's schema. The engine judges every value.
 
-import { call, Failure, useLoaded } from './api.js'
+import { call, Failure, useRequest } from './api.js'
+import { inline } from './brief-text.js'
 import { Button, Select, Switch, TextInput } from './controls.js'
-import { CONFIG_ROW, ctx, h, React, t, useStore } from './page.js'
+import { CONFIG_ROW, ctx, h, React, say, t, useStore } from './page.js'
+import { Notice } from './progress.js'
+import { EngineTrouble, useEngine } from './set-up.js'
 
 /** @typedef {{ type?: string, enum?: string[], default: unknown }} Schema */
-/** @typedef {{ keys: string[], message: string }} Refusal */
+/** @typedef {Record<string, import('./types.js').Phrase>} Refusals What is wrong, by key. */
+/** @typedef {{ state: 'saving' | 'saved' | 'refused' | 'failed', refusals?: Refusals, cause?: string }} Attempt */
 
 /**
  * Text that is no number stays text, for the engine to refuse.
@@ -19,18 +23,34 @@ function typed(schema, entered) {
 }
 
 /**
- * @param {{ name: string, schema: Schema, value: unknown, refusal?: Refusal, disabled: boolean,
- *   onChange: (value: unknown) => void }} props
+ * The browser counts a row under the sticky footer as in view.
+ * @param {HTMLFormElement} form
+ */
+function revealFocusedRow(form) {
+  /** @type {HTMLElement | null} */
+  const row = form.querySelector('.dho-setting:has(:focus-visible)')
+  if (!row) return
+  row.style.scrollMarginBottom = `${2 * (form.querySelector('footer')?.offsetHeight ?? 0)}px`
+  row.scrollIntoView({ block: 'nearest' })
+}
+
+/**
+ * @param {{ name: string, schema: Schema, value: unknown, refusal?: import('./types.js').Phrase,
+ *   disabled: boolean, onChange: (value: unknown) => void }} props
  */
 function Setting({ name, schema, value, refusal, disabled, onChange }) {
   const id = React.useId()
-  const refused = refusal?.keys.includes(name)
-  const shared = { id, name, disabled, onChange, 'aria-describedby': `${id}help`, 'aria-invalid': refused }
+  const described = { 'aria-describedby': `${id}refusal ${id}help`, 'aria-invalid': Boolean(refusal) }
+  const shared = { id, name, disabled, onChange, ...described }
   const control = () => {
-    if (schema.type === 'boolean') return h(Switch, { ...shared, on: value })
-    const options = schema.enum?.map((option) => [option, t(`setting.${name}.${option}`)])
-    if (options) return h(Select, { ...shared, value, options })
-    return h(TextInput, { ...shared, value, inputMode: schema.type === 'string' ? 'text' : 'decimal' })
+    if (schema.type === 'boolean') return h(Switch, { ...shared, on: value === true })
+    if (!schema.enum) {
+      return h(TextInput, { ...shared, value, inputMode: schema.type === 'string' ? 'text' : 'decimal' })
+    }
+    const options = schema.enum.map((option) => [option, t(`setting.${name}.${option}`)])
+    // A bad value from the file is an option too, or the first good one could not be chosen.
+    const fromFile = schema.enum.includes(String(value)) ? [] : [[String(value), String(value)]]
+    return h(Select, { ...shared, value, options: [...options, ...fromFile] })
   }
   return h(
     'div',
@@ -43,60 +63,66 @@ function Setting({ name, schema, value, refusal, disabled, onChange }) {
       h('p', { id: `${id}help`, className: 'dho-hint' }, t(`setting.${name}.help`)),
     ),
     control(),
+    refusal && h('p', { id: `${id}refusal`, className: 'dho-refusal' }, inline(say(refusal))),
   )
 }
 
-export function SettingsForm() {
+/** @param {{ schemas: Record<string, Schema>, engineState?: string }} props */
+function Form({ schemas, engineState }) {
   const form = ctx.configForms.get(CONFIG_ROW)
   const { value: saved, writable } = useStore(form)
-  /** @type {Record<string, Schema> | undefined} */
-  const schemas = useLoaded(() => call('schema'), [])
   const [edits, setEdits] = React.useState(/** @type {Record<string, unknown>} */ ({}))
-  const [result, setResult] = React.useState(
-    /** @type {Refusal | 'saving' | 'saved' | undefined} */ (undefined),
-  )
+  const [attempt, setAttempt] = React.useState(/** @type {Attempt | undefined} */ (undefined))
   const element = React.useRef(/** @type {any} */ (null))
-  if (!schemas || !saved) return h('p', { className: 'dho dho-hint' }, t('loading'))
+  const inFile = useRequest(
+    async () => (engineState === 'running' ? call('checkSettings', saved) : {}),
+    [JSON.stringify(saved), engineState],
+  )
+  /** @type {Refusals} */
+  const refusals = attempt?.refusals ?? inFile.value ?? {}
+  React.useEffect(() => {
+    if (attempt?.state !== 'refused') return
+    element.current.querySelector('[aria-invalid=true]')?.focus()
+    revealFocusedRow(element.current)
+  }, [attempt])
 
   const changes = Object.entries(edits)
     .map(([name, entered]) => /** @type {const} */ ([name, typed(schemas[name], entered)]))
     .filter(([name, value]) => value !== saved[name])
-  const refusal = typeof result === 'object' ? result : undefined
-
-  /** @param {Record<string, unknown>} entered */
-  function edit(entered) {
-    setEdits(entered)
-    setResult(undefined)
-  }
 
   /** All changes go together, because some settings are only valid as a pair. */
   async function save() {
-    setResult('saving')
+    setAttempt({ state: 'saving', refusals })
     try {
-      /** @type {Refusal | null} */
       const refused = await call('checkSettings', { ...saved, ...Object.fromEntries(changes) })
-      if (refused) {
-        element.current.elements[refused.keys[0]]?.focus()
-        return setResult(refused)
-      }
+      if (Object.keys(refused).length > 0) return setAttempt({ state: 'refused', refusals: refused })
       const operations = changes.map(([name, value]) => ({ op: 'set', path: [name], value }))
       if (!(await form.mutate(operations))) throw new Failure(t('settings.notWritten'))
-      setEdits({})
-      setResult('saved')
+      // What was typed meanwhile has not been saved.
+      setEdits((now) =>
+        Object.fromEntries(Object.entries(now).filter(([name, value]) => value !== edits[name])),
+      )
+      setAttempt({ state: 'saved' })
     } catch (error) {
-      setResult({ keys: [], message: /** @type {Failure} */ (error).message })
+      setAttempt({ state: 'failed', cause: /** @type {Failure} */ (error).message })
     }
   }
 
   const defaults = Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, schema.default]))
-  const off = changes.length === 0 || result === 'saving'
-  const names = refusal?.keys.map((name) => `“${t(`setting.${name}`)}”`).join(', ')
+  const off = changes.length === 0 || attempt?.state === 'saving'
+  const withoutRow = Object.keys(refusals).filter((key) => !(key in schemas))
+  const trouble = [
+    attempt?.state === 'failed' && t('settings.notSaved', { cause: attempt.cause }),
+    Object.keys(refusals).length > 0 && t(attempt?.refusals ? 'settings.refused' : 'settings.notInEffect'),
+    ...withoutRow.map((key) => `cordis.patch.yml: ${say(refusals[key])}`),
+  ].filter(Boolean)
   return h(
     'form',
     {
       ref: element,
       className: 'dho dho-settings',
       'aria-label': t('settings'),
+      onFocus: () => revealFocusedRow(element.current),
       onSubmit(/** @type {Event} */ event) {
         event.preventDefault()
         if (!off) save()
@@ -107,33 +133,44 @@ export function SettingsForm() {
         key: name,
         name,
         schema,
-        refusal,
+        refusal: refusals[name],
         value: edits[name] ?? saved[name],
         disabled: !writable,
-        onChange: (/** @type {unknown} */ value) => edit({ ...edits, [name]: value }),
+        onChange: (/** @type {unknown} */ value) => setEdits({ ...edits, [name]: value }),
       }),
     ),
     h(
       'footer',
       null,
-      refusal &&
-        h(
-          'p',
-          { role: 'alert', className: 'dho-error' },
-          `${t(names ? 'settings.refused' : 'settings.notSaved', { names })}\n${refusal.message}`,
-        ),
+      trouble.length > 0 && h(Notice, { tone: 'failed', text: trouble.join('\n') }),
       h(
         'div',
         { className: 'dho-row dho-end' },
         h(
           'span',
           { role: 'status' },
-          result === 'saved' && t('settings.saved'),
+          attempt?.state === 'saved' && t(changes.length > 0 ? 'settings.changedSince' : 'settings.saved'),
           !writable && t('settings.readOnly'),
         ),
-        h(Button, { off: !writable, onClick: () => edit(defaults) }, t('settings.defaults')),
+        h(Button, { off: !writable, onClick: () => setEdits(defaults) }, t('settings.defaults')),
         h(Button, { type: 'submit', look: 'primary', off }, t('settings.save')),
       ),
     ),
+  )
+}
+
+/** What the plugin adds to its own page: the engine's set-up if that is needed, and the form. */
+export function PluginPage() {
+  const engine = useEngine()
+  const saved = useStore(ctx.configForms.get(CONFIG_ROW)).value
+  const { value: schemas, error, reload } = useRequest(() => call('schema'), [])
+  return h(
+    'div',
+    { className: 'dho dho-plugin-page' },
+    h(EngineTrouble, { engine }),
+    error && h(Notice, { tone: 'failed', text: error.message }, h(Button, { onClick: reload }, t('retry'))),
+    schemas && saved
+      ? h(Form, { schemas, engineState: engine.state })
+      : !error && h('p', { className: 'dho-hint' }, t('loading')),
   )
 }

@@ -1,5 +1,13 @@
 // The engine's answers, as dsh_handoff.engine.panel defines them.
 
+export type Phrase = [en: string, zh: string]
+
+export interface EngineStatus {
+  state: 'running' | 'down' | 'missing' | 'unreachable'
+  underWay?: { seconds: number; step: number; line: string }
+  ended?: { outcome: 'failed' | 'cancelled'; text: Phrase }
+}
+
 export type Level = 'low' | 'watch' | 'recommended' | 'urgent'
 
 export interface Bar {

@@ -23,7 +23,7 @@ export function useFreshStatus(session, useProjection, panelOpen) {
     session.refresh()
   }, [session, started, rows[session.id]?.running, context, revision, panelOpen])
 
-  const waitsForEngine = problem?.engine === 'down' || problem?.engine === 'unreachable'
+  const waitsForEngine = Boolean(problem)
   const pollMs =
     status?.unfinished && !problem ? UNFINISHED_POLL_MS : (panelOpen || waitsForEngine) && POLL_MS
   React.useEffect(() => {

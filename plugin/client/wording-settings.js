@@ -114,8 +114,8 @@ const SETTINGS = {
   maxDocumentBytes: [
     'Saved document limit',
     '保存文档上限',
-    'In bytes, for /handoff save and /handoff load.',
-    '单位为字节，用于 /handoff save 和 /handoff load。',
+    'In bytes, at least 2000, for /handoff save and /handoff load.',
+    '单位为字节，至少 2000，用于 /handoff save 和 /handoff load。',
   ],
   gitTimeoutMs: [
     'Git timeout',
@@ -130,9 +130,14 @@ export const SETTING_PHRASES = {
   settings: ['Handoff settings', '会话交接设置'],
   'settings.save': ['Save', '保存'],
   'settings.saved': ['Saved, and in effect.', '已保存并生效。'],
+  'settings.changedSince': ['There are unsaved changes.', '有未保存的修改。'],
   'settings.defaults': ['Fill in the defaults', '填入默认值'],
-  'settings.refused': ['Nothing was saved. Check {names}.', '未保存。请检查{names}。'],
-  'settings.notSaved': ['Nothing was saved.', '未保存。'],
+  'settings.refused': ['Nothing was saved. Mend what is marked in red.', '未保存。请修改标红的设置。'],
+  'settings.notInEffect': [
+    'Nothing can be handed off until what is marked in red is mended.',
+    '修改标红的设置之前，无法交接。',
+  ],
+  'settings.notSaved': ['Nothing was saved. {cause}', '未保存。{cause}'],
   'settings.notWritten': ['DSH did not take the change. Try again.', 'DSH 没有接受这次修改，请重试。'],
   'settings.readOnly': ['These settings are read-only here.', '这些设置在此处为只读。'],
   'setting.language.auto': ['The user’s', '跟随用户'],

@@ -4,11 +4,13 @@ import { SETTING_PHRASES } from './wording-settings.js'
 
 /** @type {Record<string, string[]>} */
 const PHRASES = {
+  language: ['en', 'zh'],
   word: ['Handoff', '会话交接'],
   'word.busy': ['Handing off…', '正在交接…'],
   title: ['Session handoff', '会话交接'],
   loading: ['Loading…', '加载中…'],
   close: ['Close', '关闭'],
+  cancel: ['Cancel', '取消'],
   retry: ['Retry', '重试'],
 
   'level.low': ['Low pressure', '压力低'],
@@ -62,8 +64,6 @@ const PHRASES = {
   'doing.preview': ['Asking the model for the narrative…', '正在请模型撰写叙述…'],
   'doing.copy': ['Copying the session…', '正在复制会话…'],
   'doing.move': ['Moving the session…', '正在迁移会话…'],
-  'doing.start': ['Starting the engine…', '正在启动引擎…'],
-  'doing.setUp': ['Setting up the engine, which can take a few minutes…', '正在安装引擎，可能需要几分钟…'],
   'doing.command': ['Running…', '执行中…'],
   'doing.afterStep': ['The current step ends first.', '会先等当前这一步结束。'],
 
@@ -115,6 +115,7 @@ const PHRASES = {
   openNew: ['Open new session', '打开新会话'],
   notCarried: ['Not carried over: {what}', '未能带过去：{what}'],
 
+  engine: ['Handoff engine', '交接引擎'],
   'engine.unreachable': ['DSH did not answer.', 'DSH 没有响应。'],
   'engine.unreachable.advice': [
     'Check that it is running, or reload the page.',
@@ -139,6 +140,13 @@ const PHRASES = {
   ],
   checkAgain: ['Check again', '重新检查'],
   setUp: ['Set up the engine', '安装引擎'],
+  'setUp.title': ['Setting up the engine…', '正在安装引擎…'],
+  'setUp.step0': ['Step 1 of 3: looking for uv or Python.', '第 1 步（共 3 步）：查找 uv 或 Python。'],
+  'setUp.step1': ['Step 2 of 3: making the environment.', '第 2 步（共 3 步）：建立环境。'],
+  'setUp.step2': [
+    'Step 3 of 3: installing the packages, which can take a few minutes.',
+    '第 3 步（共 3 步）：安装软件包，可能需要几分钟。',
+  ],
 
   ...SETTING_PHRASES,
 }

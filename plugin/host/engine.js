@@ -5,14 +5,17 @@ import { once } from 'node:events'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { messageOf } from './dsh.js'
+import { Failure } from './failure.js'
 import { locateEngine } from './locate.js'
 import { eachLine, Peer } from './peer.js'
 
 const FIRST_RETRY_MS = 50
 const LAST_RETRY_MS = 30_000
-const STOPPED =
+export const STOPPED = new Failure(
   'The handoff engine stopped or did not answer, and is being restarted. This session is unharmed. Try again; ' +
-  'that makes no second handoff. If it keeps happening, run `dsh-handoff doctor`.'
+    'that makes no second handoff. If it keeps happening, run `dsh-handoff doctor`.',
+  '交接引擎已停止或没有响应，正在重启。本会话不受影响。可以重试，不会产生第二次交接。如果反复出现，请运行 `dsh-handoff doctor`。',
+)
 
 export class Engine {
   /** @type {import('./dsh.js').Operations} What the engine may ask of the host. */
@@ -49,6 +52,11 @@ export class Engine {
     return Boolean(this.#peer ?? this.#starting)
   }
 
+  get state() {
+    if (this.missing) return 'missing'
+    return this.expected ? 'running' : 'down'
+  }
+
   start() {
     this.#started().catch((error) => this.warn(messageOf(error)))
   }
@@ -68,7 +76,7 @@ export class Engine {
   async request(method, params) {
     await this.#closing
     if (!this.#peer) await this.#started()
-    if (!this.#peer) throw new Error(STOPPED)
+    if (!this.#peer) throw STOPPED
     return this.#peer.request(method, params)
   }
 
@@ -95,9 +103,11 @@ export class Engine {
 
   async #spawn() {
     clearTimeout(this.#retry)
-    this.missing = true
-    this.#command ??= await locateEngine(this.home)
-    this.missing = false
+    try {
+      this.#command ??= await locateEngine(this.home)
+    } finally {
+      this.missing = !this.#command
+    }
     if (this.stopped || this.#peer) return
     const [program, ...args] = this.#command
     // The whole environment, unlike DSH's own children: the engine can only remove secrets that it knows.
@@ -124,7 +134,7 @@ export class Engine {
    */
   #exited(peer, startedAt) {
     this.#peer = this.#child = undefined
-    this.#closing = peer.close(new Error(STOPPED)).then(() => {
+    this.#closing = peer.close(STOPPED).then(() => {
       this.onExit()
       if (this.stopped) return
       if (Date.now() - startedAt > LAST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS

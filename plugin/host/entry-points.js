@@ -1,8 +1,10 @@
 // The model's tools and the user's command. Both only pass the call to the engine.
 
-import { lastEvent, messageOf, required } from './dsh.js'
-import { setUpEngine } from './setup.js'
+import { lastEvent, required } from './dsh.js'
+import { phraseOf } from './failure.js'
 import { surface } from './surface.js'
+
+const READY = ['The handoff engine is ready.', '交接引擎已就绪。']
 
 /**
  * Inside `run_code` the program may go on; otherwise the model's message lists the step's calls.
@@ -66,22 +68,27 @@ export function registerTools(ctx, engine) {
 /**
  * @param {import('./dsh.js').Context} ctx
  * @param {import('./engine.js').Engine} engine
+ * @param {import('./setup.js').SetUp} setUp
+ * @param {Map<string, string>} pageLanguages
  */
-export function registerCommand(ctx, engine) {
+export function registerCommand(ctx, engine, setUp, pageLanguages) {
   ctx.commands.register({
     ...surface.command,
-    async handler(/** @type {{ agent: import('./dsh.js').Agent, rawInput: string }} */ { agent, rawInput }) {
+    async handler(
+      /** @type {{ agent: import('./dsh.js').Agent, rawInput: string, commandId: string }} */ call,
+    ) {
+      const sessionId = call.agent.session.id
+      const pageLanguage = pageLanguages.get(sessionId)
+      const column = pageLanguage === 'zh' ? 1 : 0
       try {
         // The one word that the engine cannot be asked about.
-        const setUp = rawInput.trim() === 'setup'
-        if (setUp && engine.missing) await setUpEngine(engine.home)
-        const text = await engine.request('command', {
-          sessionId: agent.session.id,
-          input: setUp ? '' : rawInput,
-        })
-        return { kind: 'success', text: setUp ? `The handoff engine is ready.\n${text}` : text }
+        const setsUp = call.rawInput.trim() === 'setup'
+        if (setsUp) await setUp.run()
+        const input = setsUp ? '' : call.rawInput
+        const text = await engine.request('command', { sessionId, input, pageLanguage, id: call.commandId })
+        return { kind: 'success', text: setsUp ? `${READY[column]}\n${text}` : text }
       } catch (error) {
-        return { kind: 'error', text: messageOf(error) }
+        return { kind: 'error', text: phraseOf(error)[column] }
       }
     },
   })

@@ -5,6 +5,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
+import { Failure } from './failure.js'
 
 export const BUNDLE_ROOT = fileURLToPath(new URL('../..', import.meta.url))
 /** @type {string} */
@@ -20,11 +21,12 @@ const PROBE_TIMEOUT_MS = 30_000
  * @param {string[]} argv
  * @param {string} home
  * @param {number} timeout
+ * @param {AbortSignal} [signal]
  */
-export function run([program, ...args], home, timeout) {
+export function run([program, ...args], home, timeout, signal) {
   // Otherwise Windows' Python install manager downloads a Python when it is asked for one.
   const env = { ...process.env, PYTHON_MANAGER_AUTOMATIC_INSTALL: 'false' }
-  return promisify(execFile)(program, args, { cwd: home, env, timeout, windowsHide: true })
+  return promisify(execFile)(program, args, { cwd: home, env, timeout, signal, windowsHide: true })
 }
 
 /**
@@ -81,11 +83,15 @@ export async function locateEngine(home) {
     if (version === VERSION) return [...python, ...FLAGS, '-m', 'dsh_handoff.engine.main']
     otherVersion ??= version
   }
-  const problem = otherVersion
-    ? `The handoff engine is version ${otherVersion}, and the plugin is ${VERSION}.`
-    : 'The handoff engine, a Python program, is not installed.'
-  throw new Error(
-    `${problem} Type /handoff setup to install it in a private environment, which downloads what it ` +
+  const [en, zh] = otherVersion
+    ? [
+        `The handoff engine is version ${otherVersion}, and the plugin is ${VERSION}.`,
+        `交接引擎的版本是 ${otherVersion}，而插件是 ${VERSION}。`,
+      ]
+    : ['The handoff engine, a Python program, is not installed.', '交接引擎（一个 Python 程序）尚未安装。']
+  throw new Failure(
+    `${en} Type /handoff setup to install it in a private environment, which downloads what it ` +
       'needs. If you have the dsh-handoff command, you can run `dsh-handoff install` instead.',
+    `${zh}输入 /handoff setup 可将它装入独立环境，这会下载所需的软件包。如果已有 dsh-handoff 命令，也可以运行 \`dsh-handoff install\`。`,
   )
 }

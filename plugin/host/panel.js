@@ -4,7 +4,8 @@ import { readdirSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { extname } from 'node:path'
 import { messageOf } from './dsh.js'
-import { setUpEngine } from './setup.js'
+import { STOPPED } from './engine.js'
+import { phraseOf } from './failure.js'
 import { surface } from './surface.js'
 
 const CLIENT = new URL('../client/', import.meta.url)
@@ -16,31 +17,33 @@ const ACTIONS = ['preview', 'handOff', 'remind', 'checkSettings']
 
 /**
  * @param {import('./engine.js').Engine} engine
+ * @param {import('./setup.js').SetUp} setUp
  * @returns {Record<string, (params: unknown) => unknown>}
  */
-function calls(engine) {
+function calls(engine, setUp) {
   /** @param {string} name */
   const forward = (name) => (/** @type {unknown} */ params) => {
-    if (LOOKS.includes(name) && !engine.expected) throw new Error('The handoff engine is not running.')
+    if (LOOKS.includes(name) && !engine.expected) throw STOPPED
     return engine.request(`panel.${name}`, params)
   }
-  const start = () => engine.request('ping', null)
   return {
     ...Object.fromEntries([...LOOKS, ...ACTIONS].map((name) => [name, forward(name)])),
     schema: () => surface.settings,
-    start,
-    async setUp() {
-      if (engine.missing) await setUpEngine(engine.home)
-      return start()
-    },
+    engine: () => ({ state: engine.state, ...setUp.status }),
+    start: () => engine.request('ping', null),
+    // How it goes is read from `engine`, so that no request has to stay open for minutes.
+    setUp: () => void setUp.run().catch(() => {}),
+    cancelSetUp: () => setUp.cancel(),
   }
 }
 
 /**
  * @param {import('./dsh.js').Context} ctx
  * @param {import('./engine.js').Engine} engine
+ * @param {import('./setup.js').SetUp} setUp
+ * @param {Map<string, string>} pageLanguages
  */
-export function servePanel(ctx, engine) {
+export function servePanel(ctx, engine, setUp, pageLanguages) {
   ctx.inject(['connection'], (/** @type {import('./dsh.js').Context} */ { connection }) => {
     /**
      * @param {string} method
@@ -55,13 +58,15 @@ export function servePanel(ctx, engine) {
         fetch,
       })
 
-    for (const [name, call] of Object.entries(calls(engine))) {
+    for (const [name, call] of Object.entries(calls(engine, setUp))) {
       route('POST', name, async (request) => {
         try {
-          return Response.json({ value: await call(await request.json()) })
+          const params = await request.json()
+          const language = request.headers.get('content-language')
+          if (language && params?.sessionId) pageLanguages.set(params.sessionId, language)
+          return Response.json({ value: (await call(params)) ?? null })
         } catch (error) {
-          const state = engine.missing ? 'missing' : engine.expected ? 'running' : 'down'
-          return Response.json({ error: messageOf(error), engine: state })
+          return Response.json({ error: messageOf(error), phrase: phraseOf(error), engine: engine.state })
         }
       })
     }

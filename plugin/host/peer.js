@@ -1,6 +1,7 @@
 // JSON-RPC with one engine process, a message a line.
 
 import { messageOf } from './dsh.js'
+import { Failure, phraseOf } from './failure.js'
 
 const TICK_MS = 1000
 // Counted in ticks, not by the clock, so that a laptop's sleep is not taken for a frozen engine.
@@ -91,7 +92,7 @@ export class Peer {
     }
     const waiting = this.#waiting.get(message?.id)
     this.#waiting.delete(message?.id)
-    if (message?.error) waiting?.reject(new Error(message.error.message))
+    if (message?.error) waiting?.reject(new Failure(message.error.message, message.error.data[1]))
     else waiting?.resolve(message.result)
   }
 
@@ -100,7 +101,7 @@ export class Peer {
     try {
       this.#send({ id, result: (await this.#serve(method, params, this.#gone.signal)) ?? null })
     } catch (error) {
-      this.#send({ id, error: { code: -32000, message: messageOf(error) } })
+      this.#send({ id, error: { code: -32000, message: messageOf(error), data: phraseOf(error) } })
     }
   }
 

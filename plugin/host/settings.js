@@ -3,20 +3,12 @@
 import z from '@deepseek-ai/schemastery'
 import { surface } from './surface.js'
 
-/** @param {any} schema JSON Schema of one setting. */
-function field(schema) {
-  if (schema.enum) return z.union(schema.enum)
-  if (schema.type === 'boolean') return z.boolean()
-  if (schema.type === 'string') return z.string()
-  const number = z.number().min(schema.minimum).max(schema.maximum)
-  return schema.type === 'integer' ? number.step(1) : number
-}
-
+// DSH would leave the whole plugin off for one value that its schema refuses, so the engine judges them.
 export const Config = z.object(
   Object.fromEntries(
     Object.entries(surface.settings).map(([key, schema]) => [
       key,
-      field(schema).default(schema.default).volatile(),
+      z.any().default(schema.default).volatile(),
     ]),
   ),
 )

@@ -3,15 +3,22 @@
 
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises'
 import { dirname, isAbsolute, join } from 'node:path'
+import { Failure, phraseOf } from './failure.js'
 import { BUNDLE_ROOT, PYTHONS_ON_PATH, privateEnvironment, probe, pythonIn, run } from './locate.js'
+import { eachLine } from './peer.js'
 
 const INSTALL_TIMEOUT_MS = 15 * 60_000
 const ERROR_LINES = 20
+const NO_INSTALLER = [
+  'It needs uv, or Python 3.11 or later with venv, and neither was found. Install one of them.',
+  '需要 uv，或带有 venv 的 Python 3.11 及以上版本，但都没有找到。请先安装其中之一。',
+]
+const CANCELLED = new Failure(
+  'The set-up was cancelled, and nothing was installed.',
+  '安装已取消，没有装入任何内容。',
+)
 
-/** @typedef {(environment: string) => string[][]} Recipe The commands that fill an environment. */
-
-/** @type {Promise<void> | undefined} */
-let underWay
+/** @typedef {(environment: string) => string[][]} Recipe Makes an environment, then fills it. */
 
 /**
  * The Pythons that come with DSH. The desktop app passes its runtime folder as an argument.
@@ -62,46 +69,104 @@ async function* recipes(home) {
 }
 
 /**
- * Builds beside the final place and renames, so that a half-made environment is never found.
- * @param {Recipe} recipe
- * @param {string} home
+ * A package index's address may hold a password.
+ * @param {string} output
  */
-async function build(recipe, home) {
-  const target = privateEnvironment(home)
-  await mkdir(dirname(target), { recursive: true, mode: 0o700 })
-  const draft = await mkdtemp(`${target}.draft-`)
-  try {
-    for (const command of recipe(draft)) await run(command, home, INSTALL_TIMEOUT_MS)
-    await rm(target, { recursive: true, force: true })
-    await rename(draft, target)
-  } finally {
-    await rm(draft, { recursive: true, force: true })
-  }
-}
+const withoutPasswords = (output) => output.replace(/\/\/\S*@/g, '//')
 
-/** @param {string} home */
-async function buildWithAnyRecipe(home) {
-  let problem = 'It needs uv, or Python 3.11 or later with venv, and neither was found. Install one of them.'
-  for await (const recipe of recipes(home)) {
+/** One installation at a time, which every tab can watch and cancel. */
+export class SetUp {
+  /** @type {Promise<void> | undefined} */
+  #underWay
+  #cancelling = new AbortController()
+  /** `step` counts from 0: finding an installer, making the environment, installing the packages. */
+  #progress = { startedAt: 0, step: 0, line: '' }
+  /** @type {{ outcome: 'failed' | 'cancelled', text: import('./failure.js').Phrase } | undefined} */
+  #ended
+  #engine
+
+  /** @param {import('./engine.js').Engine} engine */
+  constructor(engine) {
+    this.#engine = engine
+  }
+
+  get status() {
+    const { startedAt, ...progress } = this.#progress
+    const underWay = this.#underWay && { ...progress, seconds: (Date.now() - startedAt) / 1000 }
+    return { underWay, ended: this.#ended }
+  }
+
+  /** Resolves once the engine answers. Calls that overlap share one installation. */
+  run() {
+    this.#underWay ??= this.#installIfMissing().finally(() => (this.#underWay = undefined))
+    return this.#underWay
+  }
+
+  async cancel() {
+    this.#cancelling.abort()
+    await this.#underWay?.catch(() => {})
+  }
+
+  async #installIfMissing() {
+    this.#cancelling = new AbortController()
+    this.#progress = { startedAt: Date.now(), step: 0, line: '' }
+    this.#ended = undefined
     try {
-      return await build(recipe, home)
+      await this.#engine.request('ping', null).catch(() => {})
+      if (this.#engine.missing) await this.#buildWithAnyRecipe()
+      await this.#engine.request('ping', null)
     } catch (error) {
-      const ending = String(error).trim().split('\n').slice(-ERROR_LINES).join('\n')
-      // A package index's address may hold a password.
-      problem = `The installer said:\n${ending.replace(/\/\/\S*@/g, '//')}`
+      this.#ended = { outcome: error === CANCELLED ? 'cancelled' : 'failed', text: phraseOf(error) }
+      throw error
     }
   }
-  throw new Error(`The handoff engine was not set up. ${problem}\nThen type /handoff setup again.`)
-}
 
-/**
- * Afterwards `locateEngine` finds the engine. Calls that overlap share one installation.
- * @param {string} home DSH's home folder.
- * @returns {Promise<void>} Rejects with a message for the user.
- */
-export async function setUpEngine(home) {
-  underWay ??= buildWithAnyRecipe(home).finally(() => {
-    underWay = undefined
-  })
-  return underWay
+  async #buildWithAnyRecipe() {
+    let [en, zh] = NO_INSTALLER
+    for await (const recipe of recipes(this.#engine.home)) {
+      try {
+        return await this.#build(recipe)
+      } catch (error) {
+        if (this.#cancelling.signal.aborted) throw CANCELLED
+        const said = withoutPasswords(String(error).trim().split('\n').slice(-ERROR_LINES).join('\n'))
+        en = `The installer said:\n${said}`
+        zh = `安装程序的输出：\n${said}`
+      }
+    }
+    throw new Failure(
+      `The handoff engine was not set up. ${en}\nMend that, then set it up again.`,
+      `交接引擎未能安装。${zh}\n解决后请重新安装。`,
+    )
+  }
+
+  /**
+   * Builds beside the final place and renames, so that a half-made environment is never found.
+   * @param {Recipe} recipe
+   */
+  async #build(recipe) {
+    const { home } = this.#engine
+    const target = privateEnvironment(home)
+    await mkdir(dirname(target), { recursive: true, mode: 0o700 })
+    const draft = await mkdtemp(`${target}.draft-`)
+    try {
+      for (const [index, command] of recipe(draft).entries()) {
+        Object.assign(this.#progress, { step: index + 1, line: '' })
+        const running = run(command, home, INSTALL_TIMEOUT_MS, this.#cancelling.signal)
+        for (const output of [running.child.stdout, running.child.stderr]) {
+          if (output) eachLine(output, (line) => this.#heard(line.trim()))
+        }
+        await running
+      }
+      await rm(target, { recursive: true, force: true })
+      await rename(draft, target)
+    } finally {
+      // A cancelled installer may still be writing.
+      await rm(draft, { recursive: true, force: true, maxRetries: 5 })
+    }
+  }
+
+  /** @param {string} line */
+  #heard(line) {
+    if (line) this.#progress.line = withoutPasswords(line)
+  }
 }

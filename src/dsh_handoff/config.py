@@ -1,15 +1,17 @@
 """The one schema of settings. The plugin's copy is generated from it."""
 
-from pathlib import PureWindowsPath
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
 
-from dsh_handoff.validation import checked
+from dsh_handoff.errors import BadInput
+from dsh_handoff.phrase import Phrase, lines
+from dsh_handoff.setting_problems import LARGEST, setting_problems
 
-# JavaScript's largest exact whole number, since settings pass through DSH.
-_LARGEST = 2**53 - 1
-Count = Annotated[int, Meta(ge=1, le=_LARGEST)]
+_REFUSED = Phrase("The dsh-handoff settings need mending:", "dsh-handoff 的设置需要修改：")
+
+Count = Annotated[int, Meta(ge=1, le=LARGEST)]
 Share = Annotated[float, Meta(ge=0.01, le=1)]
 
 
@@ -34,23 +36,20 @@ class Config(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_f
     transcript: bool = True
     transcript_tool_output: bool = True
     transcript_reasoning: bool = False
-    transcript_max_chars: Annotated[int, Meta(ge=0, le=_LARGEST)] = 0
+    transcript_max_chars: Annotated[int, Meta(ge=0, le=LARGEST)] = 0
     # Below this, the header and the notes on what was cut would not fit.
-    brief_max_tokens: Annotated[int, Meta(ge=1000, le=_LARGEST)] = 10_000
+    brief_max_tokens: Annotated[int, Meta(ge=1000, le=LARGEST)] = 10_000
     subagents: Literal["interrupt", "keep"] = "interrupt"
     summarization_provider: str = ""
     summarization_model: str = ""
     max_tokens: Count = 4096
-    max_document_bytes: Count = 32_768
+    # Below this, the header and the headings would leave no room for notes.
+    max_document_bytes: Annotated[int, Meta(ge=2000, le=LARGEST)] = 32_768
     git_timeout_ms: Annotated[int, Meta(ge=1, le=3_600_000)] = 10_000
 
-    def __post_init__(self) -> None:
-        if bool(self.summarization_provider) != bool(self.summarization_model):
-            raise ValueError("set both `summarizationProvider` and `summarizationModel`, or neither")
-        folder = PureWindowsPath(self.handoff_dir)  # Understands both kinds of separator.
-        if not folder.parts or folder.anchor or ".." in folder.parts or "\0" in self.handoff_dir:
-            raise ValueError("`handoffDir` must be a relative path to a folder inside the workspace")
 
-
-def parse_config(values: object) -> Config:
-    return checked(values, Config, "Bad dsh-handoff setting")
+def parse_config(values: Mapping[str, Any]) -> Config:
+    """Raises `BadInput` with a line for every setting that is refused."""
+    if problems := setting_problems(values, Config):
+        raise BadInput(*lines([_REFUSED, *problems.values()]))
+    return convert(values, Config)

@@ -1,5 +1,6 @@
 """Text for the user in English and in Chinese, whose language is chosen only where it is shown."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Language = Literal["en", "zh"]
@@ -24,3 +25,9 @@ class Phrase(NamedTuple):
     def text(self, language: Language) -> str:
         """Returns one language as it stands. A filled phrase may hold braces of the user's."""
         return self.zh if language == "zh" else self.en
+
+
+def lines(phrases: Iterable[Phrase]) -> Phrase:
+    """Joins filled phrases into one, each on a line of its own."""
+    kept = list(phrases)
+    return Phrase("\n".join(phrase.en for phrase in kept), "\n".join(phrase.zh for phrase in kept))

@@ -72,8 +72,21 @@ class Tab:
         self.composer.fill(text)
         self.composer.press("Enter")
 
-    def open_settings(self):
+    @contextmanager
+    def holding(self, route):
+        """The page's calls of one route reach the host only once the block has ended."""
+        held, url = [], f"**/api/handoff/{route}"
+        self.page.route(url, lambda call: call.continue_() if held is None else held.append(call))
+        yield
+        waiting, held = held, None
+        for call in waiting:
+            call.continue_()
+
+    def open_plugin_page(self):
         self.page.get_by_role("button", name=re.compile("^(Plugins|插件)$")).click()
         self.page.get_by_text(re.compile("^(Session Handoff|会话交接)$")).first.click()
+
+    def open_settings(self):
+        self.open_plugin_page()
         expect(self.settings).to_be_visible()
         return self.settings

@@ -34,6 +34,8 @@ class Tool:
 class CommandCall(Camel, frozen=True):
     session_id: str
     input: str
+    id: str  # DSH's, by which the page finds the command's card.
+    page_language: Language | None = None  # Of the page that last showed the session.
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from dsh_handoff.engine.tools import run_tool
 from dsh_handoff.engine.tracker import Tracker
 from dsh_handoff.errors import BadInput, HandoffError
 from dsh_handoff.git import Git
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.pressure import note_text
 from dsh_handoff.pipeline.repository import baseline_of, take_baseline
 from dsh_handoff.redaction import local_redactor
@@ -69,12 +70,12 @@ class Engine:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._config = Config()
-        self._config_problem = ""
+        self._config_problem: Phrase | None = None
         self.tracker = Tracker(host, lambda: self._config)
 
     def services(self) -> Services:
         if self._config_problem:
-            raise BadInput(self._config_problem)
+            raise BadInput(*self._config_problem)
         return Services(Store.default(), self._config, self._host, self.tracker.digest_of)
 
     def methods(self) -> dict[str, Method]:
@@ -92,10 +93,10 @@ class Engine:
 
     def _configure(self, configuration: Configuration) -> None:
         try:
-            self._config, self._config_problem = parse_config(configuration.values), ""
+            self._config, self._config_problem = parse_config(configuration.values), None
         except BadInput as error:
-            self._config_problem = str(error)
-            log.error(self._config_problem)
+            self._config_problem = error.phrase
+            log.error(error)
 
     def _ready(self, host: HostReady) -> None:
         self.tracker.spill_root = Path(host.spill_root) if host.spill_root else None

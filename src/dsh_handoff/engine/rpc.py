@@ -13,12 +13,17 @@ import msgspec
 from msgspec import Raw, Struct
 
 from dsh_handoff.engine.host import HostFailed
-from dsh_handoff.errors import HandoffError
+from dsh_handoff.errors import HandoffError, phrase_of
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.sessions.records import decode
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 _FAILED = -32000
+_NO_METHOD = -32601
+_BUG = Phrase(
+    "dsh-handoff hit a bug in `{method}`: {place}.", "dsh-handoff 在 `{method}` 中遇到程序错误：{place}。"
+)
 _NULL = Raw(b"null")
 
 
@@ -31,7 +36,7 @@ class Method:
 
 
 class _Error(Struct):
-    message: str
+    data: Phrase
 
 
 class _Incoming(Struct):
@@ -48,6 +53,15 @@ def describe_bug(error: BaseException) -> str:
     return f"{type(error).__name__} at " + " > ".join(f"{frame.name}:{frame.lineno}" for frame in frames)
 
 
+def explain(error: Exception, method: str) -> Phrase:
+    """Returns what the user is told of any failure."""
+    if isinstance(error, HandoffError):
+        return error.phrase
+    if isinstance(error, OSError):
+        return Phrase(str(error), f"{phrase_of(error).zh}{error.filename or ''}")
+    return _BUG.filled(method=method, place=describe_bug(error))
+
+
 class Peer:
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         self._incoming = incoming
@@ -62,7 +76,7 @@ class Peer:
         self._send(id=call_id, method=method, params=params)
         reply = answer.result()
         if reply.error:
-            raise HostFailed(reply.error.message)
+            raise HostFailed(*reply.error.data)
         return decode(reply.result, shape)
 
     def serve(self, methods: Mapping[str, Method]) -> None:
@@ -72,8 +86,8 @@ class Peer:
             if incoming.method is None:
                 self._waiting.pop(incoming.id or 0).set_result(incoming)
             elif (method := methods.get(incoming.method)) is None:
-                self._send(
-                    id=incoming.id, error={"code": -32601, "message": "The engine has no such method."}
+                self._refuse(
+                    incoming, _NO_METHOD, Phrase("The engine has no such method.", "引擎没有这个方法。")
                 )
             elif method.quick:
                 self._answer(method, incoming)
@@ -83,13 +97,14 @@ class Peer:
     def _answer(self, method: Method, request: _Incoming) -> None:
         try:
             self._send(id=request.id, result=method.handle(decode(request.params, method.params)))
-            return
-        except (HandoffError, OSError) as error:
-            problem = str(error)
         except Exception as error:
-            problem = f"dsh-handoff hit a bug in `{request.method}`: {describe_bug(error)}."
-            log.error(problem)
-        self._send(id=request.id, error={"code": _FAILED, "message": problem})
+            problem = explain(error, request.method or "")
+            if not isinstance(error, HandoffError | OSError):
+                log.error(problem.en)
+            self._refuse(request, _FAILED, problem)
+
+    def _refuse(self, request: _Incoming, code: int, problem: Phrase) -> None:
+        self._send(id=request.id, error={"code": code, "message": problem.en, "data": problem})
 
     def _send(self, **fields: object) -> None:
         line = msgspec.json.encode({"jsonrpc": "2.0", **fields}) + b"\n"

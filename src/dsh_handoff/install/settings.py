@@ -1,4 +1,4 @@
-"""The plugin's settings in a profile's patch file. DSH leaves the plugin off if one has the wrong type."""
+"""The plugin's settings in a profile's patch file."""
 
 from pathlib import Path
 

@@ -22,27 +22,64 @@ def first_turn(host):
     return session
 
 
-def test_missing_engine_is_set_up_from_the_panel(new_host, open_tab, tmp_path):
-    """tests/install runs the real uv. This one fails once, and then points at the tests' own Python."""
-    write_program(tmp_path / "uv", '[ "$1" = --version ] && echo uv || { echo "No network." >&2; exit 1; }')
+def test_first_install_leads_to_an_engine_from_the_plugins_page(new_host, open_tab, tmp_path):
+    """tests/install runs the real uv. This one fails, then hangs, and then points at the tests' Python."""
+
+    def uv(install):
+        make = f'mkdir "$5/bin"; cp "{tmp_path}/engine" "$5/bin/python"'
+        script = f'PATH={os.defpath}; case "$1" in --version) echo uv;; venv) {make};; *) {install};; esac'
+        write_program(tmp_path / "uv", script)
+
+    write_program(tmp_path / "engine", f'exec "{sys.executable}" "$@"')
+    uv('echo "No network." >&2; exit 1')
     host = new_host(start=False, env={"PATH": str(tmp_path)})
     host.record_interpreter(tmp_path / "removed")
     source = first_turn(host)
-    tab = open_tab(source)
+    tab, other = open_tab(source), open_tab(source, locale="zh-CN")
     expect(tab.word).to_have_attribute("title", "Needs attention")
-    panel = tab.open_panel()
-    expect(panel).to_contain_text("is not installed")
-    expect(panel).to_contain_text("downloads the packages")
+    tab.open_plugin_page()
+    trouble = tab.page.get_by_role("region", name="Handoff engine")
+    expect(trouble).to_contain_text("is not installed")
+    expect(trouble).to_contain_text("downloads the packages")
     assert not (host.home / "dsh-handoff-engine").exists()
     tab.click("Set up the engine")
-    expect(panel.get_by_role("alert").last).to_contain_text("No network.")
+    expect(trouble.get_by_role("alert").last).to_contain_text("No network.")
+    expect(other.open_panel()).to_contain_text("交接引擎未能安装")
 
-    write_program(tmp_path / "engine", f'exec "{sys.executable}" "$@"')
-    make = f'PATH={os.defpath}; mkdir "$5/bin"; cp "{tmp_path}/engine" "$5/bin/python"'
-    write_program(tmp_path / "uv", f'if [ "$1" = venv ]; then {make}; else echo uv; fi')
-    tab.click("Retry")
-    tab.click("Hand off now")
-    tab.expect_shown(only_successor(source))
+    uv(f'echo $$ > "{tmp_path}/pid"; echo "Downloading from //me:pw@index/msgspec" >&2; exec sleep 600')
+    other.page.keyboard.press("Escape")
+    other.type("/handoff setup")
+    expect(trouble.get_by_role("status")).to_contain_text("Step 3 of 3")
+    expect(trouble).to_contain_text("Downloading from //index/msgspec")
+    expect(trouble.get_by_role("timer")).not_to_have_text("0:00")
+    tab.click("Cancel", trouble)
+    expect(other.page.locator(".dho-command").last).to_contain_text("安装已取消")
+    wait_until(lambda: not psutil.pid_exists(int((tmp_path / "pid").read_text())), "the installer to end")
+    assert not list((host.home / "dsh-handoff-engine").iterdir())
+
+    uv("true")
+    tab.click("Set up the engine")
+    expect(trouble).to_be_hidden()
+    other.click("现在交接", other.open_panel())
+    other.expect_shown(only_successor(source))
+
+
+def test_setting_of_the_wrong_type_is_named_and_can_be_mended_in_the_form(new_host, open_tab):
+    source = first_turn(new_host(start=False, config={"tokensSoft": "200k", "language": "fr"}))
+    answer = source.command("/handoff")
+    assert answer["kind"] == "error"
+    assert "`tokensSoft` must be a whole number" in answer["text"]
+    assert "`language` must be one of" in answer["text"]
+    tab = open_tab(source)
+    expect(tab.open_panel().get_by_role("alert")).to_contain_text("tokensSoft must be a whole number")
+    form = tab.open_settings()
+    expect(form.locator("[aria-invalid=true]")).to_have_count(2)
+    expect(form.locator("[name=tokensSoft]")).to_have_value("200k")
+    form.locator("[name=tokensSoft]").fill("200000")
+    form.locator("[name=language]").select_option("auto")
+    tab.click("Save", form)
+    expect(form.get_by_role("status")).to_have_text("Saved, and in effect.")
+    assert source.command("/handoff")["kind"] == "success"
 
 
 def test_engine_that_is_down_is_reported_until_it_is_back(new_host, open_tab, tmp_path):
@@ -52,7 +89,7 @@ def test_engine_that_is_down_is_reported_until_it_is_back(new_host, open_tab, tm
     host.record_interpreter(tmp_path / "python")
     tab = open_tab(first_turn(host))
     panel = tab.open_panel()
-    expect(panel.get_by_role("alert")).to_contain_text("set both `summarizationProvider` and")
+    expect(panel.get_by_role("alert")).to_contain_text("Set both, or neither")
     host.configure(summarizationModel="")
     expect(panel.get_by_role("progressbar")).to_have_count(3)
 

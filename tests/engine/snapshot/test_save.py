@@ -258,7 +258,9 @@ def test_it_fits_max_document_bytes_and_recall_has_what_was_left_out(host, sessi
     assert "Task 40" in todos_page and "generated/200.txt" in git_page
 
     host.configure(maxDocumentBytes=300)
-    assert "maxDocumentBytes (300)" in refusal(session, "save", NOTES)
+    assert "`maxDocumentBytes` must be a whole number, in digits, of at least 2000" in refusal(
+        session, "save", NOTES
+    )
     assert read_strictly((workspace / DOCUMENT).read_bytes()) == found
 
 

@@ -28,5 +28,5 @@ def methods(services: Callable[[], Services], tracker: Tracker) -> dict[str, Met
         "panel.handOff": method(actions.Draft, actions.hand_off),
         "panel.remind": method(actions.Reminders, actions.set_reminders),
         # Needs no services, so that settings which are bad now can be mended.
-        "panel.checkSettings": Method(object, settings.refusal),
+        "panel.checkSettings": Method(dict[str, Any], settings.refusals),
     }

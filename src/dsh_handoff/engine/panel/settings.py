@@ -1,21 +1,11 @@
 """Checking the settings form before DSH saves it."""
 
-from msgspec.structs import fields
+from typing import Any
 
-from dsh_handoff.config import Config, parse_config
-from dsh_handoff.errors import BadInput
-from dsh_handoff.validation import Camel
-
-
-class Refusal(Camel, frozen=True):
-    keys: tuple[str, ...]
-    message: str
+from dsh_handoff.config import Config
+from dsh_handoff.phrase import Phrase
+from dsh_handoff.setting_problems import setting_problems
 
 
-def refusal(values: object) -> Refusal | None:
-    try:
-        parse_config(values)
-    except BadInput as error:
-        keys = (field.encode_name for field in fields(Config))
-        return Refusal(tuple(key for key in keys if f"`{key}`" in str(error)), str(error))
-    return None
+def refusals(values: dict[str, Any]) -> dict[str, Phrase]:
+    return setting_problems(values, Config)
