@@ -164,3 +164,9 @@ def test_importing_loads_neither_the_scanner_nor_the_rules():
     ).stdout.split()
     assert "dsh_handoff.redaction" in loaded
     assert not {"kingfisher_sdk", "dsh_handoff.redaction.rules", "ruamel.yaml"} & set(loaded)
+
+
+@pytest.mark.parametrize("template", ["{0}\0{0}", "{0}" * 2000], ids=["with a NUL", "very long"])
+def test_a_known_value_that_the_finder_cannot_take_whole_is_removed_whole(template, made_up):
+    secret = template.format(made_up(16))
+    assert Redactor([secret]).sweep(f"[{secret}] {secret[:-1]}") == f"[<redacted:environment>] {secret[:-1]}"

@@ -78,6 +78,23 @@ def short_path(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
+def compile_scanner() -> None:
+    """Compiles the secret scanner now, so that no handoff waits for it."""
+    from dsh_handoff import redaction
+
+    start_loading_scanner()
+    redaction.compile_rules()
+
+
+def start_loading_scanner() -> None:
+    """Starts to load the secret scanner, and says so where that will be a wait."""
+    from dsh_handoff import redaction
+
+    if not redaction.is_compiled():
+        say("Compiling the secret scanner's rules. This takes a few seconds, the first time only.", err=True)
+    redaction.start_loading()
+
+
 @contextmanager
 def progress(total_bytes: int) -> Iterator[Callable[[int], None]]:
     hidden = total_bytes < _PROGRESS_FROM_BYTES or not sys.stderr.isatty()

@@ -1,18 +1,30 @@
-"""Kingfisher's maintained provider rules. Only its scanner is used: its validation calls providers."""
+"""Kingfisher's maintained provider rules. Only its scanner is used: its validation calls providers.
 
+The scanner takes longer to load than most logs take to read, even from its own cache, and few logs hold
+anything for it. So its patterns are also compiled into a gate, which is cached and loads in a millisecond.
+The scanner is loaded only for text that one of them matches, and then has the last word.
+"""
+
+import os
 import threading
-from collections.abc import Callable
+import zlib
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ahocorasick_rs import BytesAhoCorasick
+import hyperscan
+from platformdirs import user_cache_path
 
-from dsh_handoff.redaction.spans import Span, distribute
+from dsh_handoff.files import make_private_folder, write_whole
+from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import is_placeholder, is_wordy
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
+# As pinned in pyproject.toml. Asking the package would cost more than the gate does.
+VERSION = "1.5.0"
 # Its rules expect white space or a quote around a token, and it takes text with NULs for UTF-16.
 _SPACED = bytes(32 if byte > 127 or byte in b"\0\\,)]}<" else byte for byte in range(256))
 # Our own rules read these with their context. Kingfisher's take in the text around the secret as well.
@@ -30,68 +42,103 @@ _SUPERSEDED = (
     "nuget-config-password",
     "private-key",
 )
-# Its rules for curl and PEM take quadratic time on a page of either. No rule can be switched off, so their
-# opening words are blanked. A finder for each is faster than one for all.
-_SLOW_OPENINGS = [BytesAhoCorasick([opening]) for opening in (b"curl", b"-----B", b"-----b")]
 _PUBLIC = ("-id", "-pub-key", "-public-key")
-# Less is scanned in about the time that a thread takes to start.
-_WORTH_A_THREAD = 64 * 1024
+# Its rules for curl and PEM take quadratic time on a page of either. No rule can be switched off, so their
+# opening words are blanked.
+_SLOW_OPENINGS = (b"curl", b"-----B", b"-----b")
 
-_loading = threading.Lock()
+_loading = threading.RLock()
+_this_thread = threading.local()
+
+
+def find(block: bytes) -> list[Span]:
+    data = _prepared(block)
+    return _scan(data) if _passes_gate(data) else []
+
+
+def is_compiled() -> bool:
+    """Whether this machine has the rules compiled. If not, the first redaction takes several seconds."""
+    return os.path.isfile(_gate_path())  # noqa: PTH113 (pathlib's can raise)
+
+
+def compile_rules() -> None:
+    """Compile and cache the rules, unless that is done, so that no handoff waits for it."""
+    _scanner()
+    _gate()
+
+
+def start_loading() -> None:
+    """Load the rules on another thread, ahead of use. Most of the work of compiling them needs no GIL."""
+    threading.Thread(target=_gate).start()
+
+
+def _scanner() -> "Scanner":
+    with _loading:
+        return _load_scanner()
+
+
+def _gate() -> hyperscan.Database:
+    with _loading:
+        return _load_gate()
 
 
 @cache
-def _load() -> "Scanner":
+def _load_scanner() -> "Scanner":
     from kingfisher_sdk import Scanner
 
     return Scanner(base64=False)
 
 
-def scanner() -> "Scanner":
-    with _loading:
-        return _load()
+@cache
+def _load_gate() -> hyperscan.Database:
+    path = _gate_path()
+    # Hyperscan checks the file's checksum, and that it suits this processor.
+    with suppress(OSError, hyperscan.error):
+        return hyperscan.loadb(path.read_bytes(), hyperscan.HS_MODE_BLOCK)
+    rules = _scanner().rules
+    used = [rule["id"] for rule in rules.metadata() if rule["visible"] and _is_used(rule["id"])]
+    gate = hyperscan.Database()
+    gate.compile(expressions=[rules.detail(rule)["detection_regex"].encode() for rule in used])
+    with suppress(OSError):  # Then the next process compiles it again.
+        make_private_folder(path.parent)
+        write_whole(path, hyperscan.dumpb(gate))
+    return gate
 
 
-def start_loading() -> None:
-    """The scanner takes longer to load than most logs take to read, and loads without the GIL."""
-    threading.Thread(target=scanner).start()
+def _gate_path() -> Path:
+    folder = os.environ.get("KF_RULE_CACHE_DIR") or user_cache_path("dsh-handoff", appauthor=False)
+    made_from = repr((VERSION, vars(hyperscan)["__version__"], _SUPERSEDED, _PUBLIC))
+    return Path(folder, f"gate-{zlib.crc32(made_from.encode()):08x}.hyperscan")
 
 
-def start_finding(blocks: list[bytes]) -> Callable[[], list[list[Span]]]:
-    """Scans beside the caller's own work. The returned function waits for each block's spans."""
-    # One scan for all, since a second would have to wait for the GIL to start.
-    data = b"".join(map(_prepared, blocks))
-    results: list[list[Span]] = []
-    # No thread is kept between scans: a forked process would wait for it in vain.
-    thread = threading.Thread(target=lambda: results.append(_scan(data)))
-    if len(data) >= _WORTH_A_THREAD:
-        thread.start()
-
-    def wait() -> list[list[Span]]:
-        if thread.is_alive():
-            thread.join()
-        # If the thread failed, a second try gives the caller the error.
-        return distribute(results[0] if results else _scan(data), map(len, blocks))
-
-    return wait
+def _is_used(rule_id: str) -> bool:
+    name = rule_id.split(".")[1]
+    return name not in _SUPERSEDED and not name.endswith(_PUBLIC)
 
 
-def _prepared(block: bytes) -> bytearray:
-    data = bytearray(block).translate(_SPACED)  # Twice as fast as on bytes.
-    for finder in _SLOW_OPENINGS:
-        for _, start, end in finder.find_matches_as_indexes(block):
-            data[start:end] = b"_" * (end - start)
+def _prepared(block: bytes) -> bytes:
+    data = block.translate(_SPACED)
+    for opening in _SLOW_OPENINGS:
+        data = data.replace(opening, b"_" * len(opening))
     return data
+
+
+def _passes_gate(data: bytes) -> bool:
+    gate = _gate()
+    if not hasattr(_this_thread, "scratch"):  # It takes longer to allocate than a message takes to scan.
+        _this_thread.scratch = hyperscan.Scratch(gate)
+    try:
+        gate.scan(data, lambda *_: True, scratch=_this_thread.scratch)  # True ends the scan.
+    except hyperscan.ScanTerminated:
+        return True
+    return False
 
 
 def _scan(data: bytes) -> list[Span]:
     found = []
-    for hit in scanner().scan(data):
-        rule = hit.rule_id.split(".")[1]
-        if not hit.visible or rule in _SUPERSEDED or rule.endswith(_PUBLIC):
-            continue
-        location = hit.location
-        start, end = location["start_offset"], location["end_offset"]
-        if not is_placeholder(data[start:end]) and not is_wordy(data[start:end]):
-            found.append(Span(start, end, "api-token"))
+    for hit in _scanner().scan(data):
+        if hit.visible and _is_used(hit.rule_id):
+            start, end = hit.location["start_offset"], hit.location["end_offset"]
+            if not is_placeholder(data[start:end]) and not is_wordy(data[start:end]):
+                found.append(Span(start, end, "api-token"))
     return found

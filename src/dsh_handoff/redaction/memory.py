@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote_to_bytes
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
-
+from dsh_handoff.redaction.finder import LONGEST_CUE, Finder
 from dsh_handoff.redaction.spans import COVER, Kind, Span, decode, encode
 from dsh_handoff.redaction.values import is_distinctive
 from dsh_handoff.redaction.view import View
@@ -48,7 +47,7 @@ def _readings(value: bytes, kind: Kind) -> set[bytes]:
 
 class _Tier(NamedTuple):
     values: list[bytes]
-    automaton: BytesAhoCorasick
+    finder: Finder
 
 
 class Memory:
@@ -67,7 +66,7 @@ class Memory:
         for reading in _readings(value, kind):
             if is_distinctive(reading, certain=kind == "environment"):
                 for spelling in _spellings(reading):
-                    if spelling and COVER not in spelling and spelling not in self._kinds:
+                    if spelling.partition(b"\0")[0] and COVER not in spelling and spelling not in self._kinds:
                         self._kinds[spelling] = kind
                         self._unindexed.append(spelling)
 
@@ -79,20 +78,22 @@ class Memory:
 
     def find(self, data: bytes) -> Iterator[Span]:
         self._index()
-        for values, automaton in self._tiers:
-            for index, start, end in automaton.find_matches_as_indexes(data):
-                if end - start >= _MATCHES_INSIDE_WORDS or not (
-                    _INSIDE_WORD.match(data, start) or _INSIDE_WORD.match(data, end)
+        for values, finder in self._tiers:
+            for index, start in finder.find(data):
+                value = values[index]
+                end = start + len(value)
+                if data.startswith(value, start) and (
+                    len(value) >= _MATCHES_INSIDE_WORDS
+                    or not (_INSIDE_WORD.match(data, start) or _INSIDE_WORD.match(data, end))
                 ):
-                    yield Span(start, end, self._kinds[values[index]])
+                    yield Span(start, end, self._kinds[value])
 
     def _index(self) -> None:
-        """An automaton cannot grow. Tiers of rising size keep the cost of rebuilding near linear."""
+        """A finder cannot grow. Tiers of rising size keep the cost of rebuilding near linear."""
         values, self._unindexed = self._unindexed, []
         if not values:
             return
         while self._tiers and len(self._tiers[-1].values) <= max(256, 4 * len(values)):
             values += self._tiers.pop().values
-        # A DFA would take megabytes for each session.
-        automaton = BytesAhoCorasick(values, MatchKind.LeftmostLongest, Implementation.ContiguousNFA)
-        self._tiers.append(_Tier(values, automaton))
+        cues = [value[:LONGEST_CUE].partition(b"\0")[0] for value in values]
+        self._tiers.append(_Tier(values, Finder(cues)))

@@ -103,13 +103,10 @@ class Redactor:
         return replace(data, self._recall(View(data))) if self.remembered else data
 
     def _recognise(self, views: list[View]) -> list[list[Span]]:
-        blocks = [view.data for view in views]
-        theirs = kingfisher.start_finding(blocks)
         # Compiling the rules takes longer than most commands that import this package.
         from dsh_handoff.redaction import rules
 
-        ours = list(map(rules.find, blocks))
-        return [self._remember(view, a + b) for view, a, b in zip(views, ours, theirs(), strict=True)]
+        return [self._remember(view, rules.find(view.data) + kingfisher.find(view.data)) for view in views]
 
     def _remember(self, view: View, spans: list[Span]) -> list[Span]:
         found = []

@@ -7,16 +7,12 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick
-
 Kind = Literal[
     "api-token", "authorization", "cookie", "environment", "password", "private-key", "secret", "webhook"
 ]
 
 PLACEHOLDER = re.compile(r"<redacted:([a-z][a-z-]{0,31})>")
 _PLACEHOLDER_BYTES = re.compile(PLACEHOLDER.pattern.encode())
-# Rules placeholders out ten times faster than `in` does.
-_OPENING = BytesAhoCorasick([b"<redacted:"])
 
 # Neither byte occurs in UTF-8. One separates the texts of a batch; the other covers placeholders, so that
 # no rule reads them.
@@ -45,8 +41,6 @@ def count_placeholders(text: str) -> dict[str, int]:
 
 
 def cover_placeholders(data: bytes) -> bytes:
-    if not _OPENING.find_matches_as_indexes(data):
-        return data
     return _PLACEHOLDER_BYTES.sub(lambda match: COVER * len(match[0]), data)
 
 

@@ -30,9 +30,7 @@ def command(
     Needs no model and no running agent. SESSION is an id from `dsh-handoff sessions`, or a part of one.
     Without it, this directory's newest session is taken. The files go to .dsh/handoffs/ here.
     """
-    from dsh_handoff.redaction import start_loading
-
-    start_loading()
+    output.start_loading_scanner()
     from dsh_handoff.agents.find import find_session, newest_session
     from dsh_handoff.cli import launch
     from dsh_handoff.config import parse_config

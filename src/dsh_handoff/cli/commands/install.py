@@ -1,6 +1,6 @@
 import click
 
-from dsh_handoff.cli.output import say
+from dsh_handoff.cli.output import compile_scanner, say
 from dsh_handoff.cli.targets import agent_option, chosen_profile, profile_option, refuse_both
 
 
@@ -11,7 +11,6 @@ def command(profile: str | None, agent: str | None) -> None:
     """Add the plugin to DSH, or the tools to another agent. Run it again to upgrade."""
     from dsh_handoff.agents import registration
     from dsh_handoff.install import bundle
-    from dsh_handoff.redaction import kingfisher
 
     refuse_both(profile, agent)
     if agent:
@@ -21,4 +20,4 @@ def command(profile: str | None, agent: str | None) -> None:
         bundle.install(target)
         say(f"Installed {bundle.BUNDLE} in {target.folder}.")
         say("If DSH is running, restart it. Then type /handoff in a session.")
-    kingfisher.scanner()  # Its first load compiles and caches its rules, which no handoff should wait for.
+    compile_scanner()

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import click
 
-from dsh_handoff.redaction import local_redactor, start_loading
+from dsh_handoff.cli.output import start_loading_scanner
+from dsh_handoff.redaction import local_redactor
 
 _READ_BYTES = 1 << 20
 
@@ -17,7 +18,7 @@ def command() -> None:
 
     Every other byte is unchanged. Lines are written as they arrive.
     """
-    start_loading()
+    start_loading_scanner()
     for piece in local_redactor().redact_stream(_whole_lines(sys.stdin.fileno())):
         sys.stdout.buffer.write(piece.encode("utf-8", "surrogateescape"))
         sys.stdout.buffer.flush()

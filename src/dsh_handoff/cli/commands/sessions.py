@@ -18,9 +18,7 @@ def command(limit: int, agent: str | None, as_json: bool) -> None:
     This directory's come first. PRESSURE says how much a session needs a handoff: low, watch, recommended
     or urgent.
     """
-    from dsh_handoff.redaction import start_loading
-
-    start_loading()
+    output.start_loading_scanner()
     from dsh_handoff.cli.overview import recent_sessions
 
     sessions = recent_sessions(Path.cwd(), agent, limit)

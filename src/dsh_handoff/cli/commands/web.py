@@ -1,5 +1,6 @@
 import click
 
+from dsh_handoff.cli.output import compile_scanner
 from dsh_handoff.cli.targets import chosen_profile
 
 
@@ -16,4 +17,5 @@ def command(dsh_options: tuple[str, ...]) -> None:
     web = launcher.web_command(*dsh_options)  # First, so that nothing is installed when there is no DSH.
     profile = chosen_profile("web")
     bundle.install(profile)
+    compile_scanner()
     launcher.become(web, profile.home)
