@@ -92,6 +92,18 @@ const SETTINGS = {
     'In tokens, at least 1000. What does not fit can still be recalled.',
     '单位为 token，至少 1000。放不下的内容仍可检索。',
   ],
+  restoreAfterCompaction: [
+    'Restore after a compaction',
+    '压缩后恢复',
+    'Gives the model your words and the state of the work back, and stands in for a summary that fails.',
+    '把你的原话和工作现状交还给模型；摘要失败时代替摘要。',
+  ],
+  restoreMaxTokens: [
+    'Limit on what is restored',
+    '恢复内容上限',
+    'In tokens, at least 1000. A small context window gets less.',
+    '单位为 token，至少 1000。上下文窗口较小时会自动减少。',
+  ],
   subagents: ['Running subagents', '运行中的子代理', 'What a handoff does with them.', '交接时如何处理。'],
   summarizationProvider: [
     'Provider for narratives',
@@ -108,8 +120,8 @@ const SETTINGS = {
   maxTokens: [
     'Narrative limit',
     '叙述上限',
-    'The most tokens that the model may spend on a narrative.',
-    '模型撰写叙述最多可用的 token 数。',
+    'The most tokens that the model may spend on a narrative, its thinking included.',
+    '模型撰写叙述最多可用的 token 数，含思考。',
   ],
   maxDocumentBytes: [
     'Saved document limit',

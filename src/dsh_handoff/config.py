@@ -39,10 +39,12 @@ class Config(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_f
     transcript_max_chars: Annotated[int, Meta(ge=0, le=LARGEST)] = 0
     # Below this, the header and the notes on what was cut would not fit.
     brief_max_tokens: Annotated[int, Meta(ge=1000, le=LARGEST)] = 10_000
+    restore_after_compaction: bool = True
+    restore_max_tokens: Annotated[int, Meta(ge=1000, le=LARGEST)] = 8000
     subagents: Literal["interrupt", "keep"] = "interrupt"
     summarization_provider: str = ""
     summarization_model: str = ""
-    max_tokens: Count = 4096
+    max_tokens: Count = 65_536  # What DSH gives its own summary. The thinking counts against it.
     # Below this, the header and the headings would leave no room for notes.
     max_document_bytes: Annotated[int, Meta(ge=2000, le=LARGEST)] = 32_768
     git_timeout_ms: Annotated[int, Meta(ge=1, le=3_600_000)] = 10_000

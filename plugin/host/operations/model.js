@@ -1,8 +1,28 @@
-// One model request outside the session's log.
+// Model requests outside the session's log. The engine decides on their room and on retries.
 
+import { setTimeout as sleep } from 'node:timers/promises'
 import { agentOf, required } from '../dsh.js'
 
-const DEADLINE_MS = 300_000
+/**
+ * Gathers a model's streamed answer.
+ * @param {AsyncIterable<any> | Iterable<any>} chunks
+ * @param {() => void} [onChunk]
+ */
+export async function replyOf(chunks, onChunk) {
+  let text = ''
+  const calls = []
+  /** @type {{ kind: string, failure?: any }} */
+  let finish = { kind: 'error' }
+  for await (const chunk of chunks) {
+    onChunk?.()
+    if (chunk.type === 'text-delta') text += chunk.text
+    if (chunk.type === 'block-end' && chunk.block.type === 'tool-call') calls.push(chunk.block)
+    if (chunk.type === 'finish') finish = chunk.reason
+  }
+  // Not the provider's message, which can quote the request.
+  const { code, providerRetryAfterMs } = finish.failure ?? {}
+  return { text, calls, finish: finish.kind, failure: code, retryAfterMs: providerRetryAfterMs }
+}
 
 /**
  * @param {import('../dsh.js').Context} ctx
@@ -10,37 +30,76 @@ const DEADLINE_MS = 300_000
  * @returns {import('../dsh.js').Operations}
  */
 export function modelOperations(ctx, holds) {
+  /** @type {Map<number, AbortController>} */
+  const open = new Map()
+  let nextRequest = 1
+
   return {
     async lastModel({ sessionId }) {
       const { session } = await agentOf(ctx, sessionId)
       return { model: session.requestHeader()?.config }
     },
 
-    async ask({ sessionId, prompt, model, maxTokens, history, token }, engineGone) {
+    async modelLimits({ sessionId, model }) {
       const { session } = await agentOf(ctx, sessionId)
-      const signals = [
+      const llm = required(ctx, 'llm')
+      const info = await llm.resolveModelInfo(model.provider, model.model)
+      return {
+        window: info.context?.contextWindow,
+        maxOutput: info.defaultMaxTokens,
+        sessionTokens: ctx.get('tokenMeter')?.measure(session).totalTokens,
+        retryPolicy: llm.providerRetryPolicy(model.provider),
+      }
+    },
+
+    openRequest() {
+      open.set(nextRequest, new AbortController())
+      return nextRequest++
+    },
+
+    closeRequest({ request }) {
+      open.get(request)?.abort()
+      open.delete(request)
+    },
+
+    async ask(
+      { sessionId, request, prompt, model, maxTokens, history, delayMs, silenceMs, token },
+      engineGone,
+    ) {
+      const { session } = await agentOf(ctx, sessionId)
+      const silence = new AbortController()
+      const signal = AbortSignal.any([
         engineGone,
-        AbortSignal.timeout(DEADLINE_MS),
+        silence.signal,
+        open.get(request)?.signal ?? AbortSignal.abort(),
         ...(token ? [holds.cancellation(token)] : []),
-      ]
+      ])
+      await sleep(delayMs, undefined, { signal }).catch(() => {})
+      if (signal.aborted) return { finish: 'aborted' }
       // The same settings, tools and messages as its last request, so that the provider's cache holds.
       // Without the session's id, DSH uploads none of its log.
       const header = session.requestHeader()
       const route = history && header?.config.model === model.model ? header.config : model
-      const request = { ...route, maxTokens, messages: [prompt], signal: AbortSignal.any(signals) }
       const prefix = history && {
         ...(header?.tools && { tools: header.tools }),
         toolHistory: session.toolHistory(),
         messages: [...session.deriveMessages(), prompt],
         sessionId,
       }
-      let text = ''
-      let finish = { kind: 'no answer', failure: { code: '' } }
-      for await (const chunk of required(ctx, 'llm').stream({ ...request, ...prefix })) {
-        if (chunk.type === 'text-delta') text += chunk.text
-        if (chunk.type === 'finish') finish = chunk.reason
+      const timer = setTimeout(() => silence.abort(), silenceMs)
+      try {
+        const chunks = required(ctx, 'llm').stream({
+          ...route,
+          maxTokens,
+          messages: [prompt],
+          signal,
+          ...prefix,
+        })
+        const reply = await replyOf(chunks, () => timer.refresh())
+        return silence.signal.aborted ? { finish: 'silent' } : reply
+      } finally {
+        clearTimeout(timer)
       }
-      return { text, finish: finish.kind, failure: finish.failure?.code }
     },
   }
 }

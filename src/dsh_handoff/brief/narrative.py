@@ -3,10 +3,12 @@
 import re
 import textwrap
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import fields
 
 from dsh_handoff.brief.language import Language, Phrase
 
@@ -93,6 +95,17 @@ def parse_narrative(text: str) -> Narrative:
             field = "summary"
         sections[field].append(block)
     return Narrative(**{field: _value(field, blocks) for field, blocks in sections.items()})
+
+
+def narrative_fields(arguments: Mapping[str, object]) -> dict[str, Any]:
+    """Takes what there is of a narrative from a tool call's arguments, which nothing has checked."""
+    found: dict[str, Any] = {}
+    for field in fields(Narrative):
+        given = arguments.get(field.encode_name) or arguments.get(field.name)
+        listed = given if isinstance(given, list) else [given]
+        if texts := tuple(text.strip() for text in listed if isinstance(text, str) and text.strip()):
+            found[field.name] = "\n".join(texts) if field.type is str else texts
+    return found
 
 
 def _list_item(entry: str) -> str:

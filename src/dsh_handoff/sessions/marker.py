@@ -7,6 +7,9 @@ BRIEF_KIND = "session-handoff"
 PRESSURE_KIND = "session-pressure"
 NOTICE_KIND = "session-handoff-notice"
 FORWARDED_KIND = "session-handoff-result"
+COMPACTION_KIND = "session-handoff-compaction"
+# Opens the sentence that takes the place of a compaction summary that failed.
+STAND_IN_MARKER = "[dsh-handoff: no summary]"
 # The MCP tool whose result is a brief.
 LOAD_TOOL = "handoff_load"
 

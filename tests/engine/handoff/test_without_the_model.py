@@ -48,13 +48,13 @@ def test_the_narrative_comes_from_one_request_that_keeps_the_prefix(session):
     "reply",
     [
         Reply("prompt is too long", status=400),
-        Reply("slow down", status=429),
-        Reply(),
+        Reply("bad key", status=401),
+        Reply(" "),
         Reply("## State\nHalf a sent", stop_reason="max_tokens"),
         Reply("## State\nHalf a sent", torn=True),
         Reply(calls=[bash("touch should-not-run")]),
     ],
-    ids=["400", "429", "empty", "cut off", "torn", "tool call"],
+    ids=["400", "401", "empty", "cut off", "torn", "tool call"],
 )
 def test_a_failed_side_request_leaves_a_brief_from_the_ledger(session, reply):
     session.prompt("Add a cache. Never use globals.", "I have begun with the keys.")

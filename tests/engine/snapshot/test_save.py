@@ -106,14 +106,16 @@ def test_a_secret_by_any_route_is_in_no_file(host, session, workspace):
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        (Reply("Refused: private words", status=400), "request ended with"),
-        (Reply("Slow down", status=429), "request ended with"),
-        (Reply(), "no summary"),
-        (Reply(NOTES, stop_reason="max_tokens"), "maxTokens (4096)"),
-        (Reply(NOTES, torn=True), "request ended with"),
-        (Reply(calls=[bash("touch made")]), "request ended with"),
+        (Reply("Refused: private words", status=400), "refused the request"),
+        (Reply("Bad key: private words", status=401), "Check the key"),
+        (Reply("Insufficient Balance", status=402), "Top it up"),
+        (Reply("Over the maximum context length", status=400), "Run /compact"),
+        (Reply(" "), "reply was empty"),
+        (Reply(NOTES, stop_reason="max_tokens"), "Raise maxTokens"),
+        (Reply(NOTES, torn=True), "broke off"),
+        (Reply("Let me check.", calls=[bash("touch made")]), "called a tool"),
     ],
-    ids=["400", "429", "empty", "cut off", "torn", "tool call"],
+    ids=["400", "401", "402", "overflow", "empty", "cut off", "torn", "tool call"],
 )
 def test_a_failed_side_request_leaves_the_previous_document(host, workspace, reply, cause):
     write(workspace / DOCUMENT, "previous")

@@ -1,10 +1,10 @@
-"""Which model writes the narrative, and what it is sent."""
+"""Which model writes the narrative, what it is sent, and what is made of its reply."""
 
 import pytest
 
 from dsh_handoff.demo.model import ScriptedModel
 from tests.engine.snapshot.helpers import DOCUMENT, NOTES, at_work, made_up_token, refusal, run, save
-from tests.support import Host, bash, call
+from tests.support import Host, Reply, bash, call
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +14,11 @@ def providers(tmp_path_factory):
             "api": "anthropic-messages",
             "baseURL": other.url,
             "apiKeyEnv": "OTHER_API_KEY",
-            "models": [{"id": "other-model", "input": ["text", "image"]}],
+            "models": [
+                {"id": "other-model", "input": ["text", "image"]},
+                {"id": "terse-model", "maxTokens": 8000},
+            ],
+            "retryPolicy": {"mode": "normal", "maxRetries": 2, "backoff": {"initialDelayMs": 5}},
         }
         row = {"id": "llm-pi-ai", "config": {"providers": {"other": profile}}}
         with Host(
@@ -115,5 +119,47 @@ def test_another_provider_gets_redacted_text_and_nothing_else(host, session, oth
 def test_an_unknown_provider_is_an_error(host, workspace):
     session = at_work(host, workspace)
     host.configure(summarizationProvider="nobody", summarizationModel="nothing")
-    assert "NO_ADAPTER" in refusal(session, "save")
+    assert "Correct summarizationProvider" in refusal(session, "save")
     assert not (workspace / "docs").exists()
+
+
+@pytest.mark.parametrize(
+    ("context", "least", "most"),
+    [(100, 65_536, 65_536), (970_000, 20_000, 30_000)],
+    ids=["short", "nearly full"],
+)
+def test_the_model_has_room_to_think_as_far_as_the_window_allows(session, context, least, most):
+    session.prompt("Work.", Reply("Worked.", input_tokens=context))
+    save(session, Reply(NOTES, reasoning="Let me think. " * 4000, output_tokens=16_000))
+    assert least <= session.requests()[1].body["max_tokens"] <= most
+    assert "Let me think" not in (session.workspace / DOCUMENT).read_text("utf-8")
+
+
+def test_the_default_room_is_no_more_than_the_model_gives(host, workspace, other):
+    host.configure(summarizationProvider="other", summarizationModel="terse-model")
+    assert run(at_work(host, workspace), "save")["kind"] == "success"
+    assert other.requests()[0].body["max_tokens"] == 8000
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_passing_failure_is_retried(host, workspace, status):
+    session = at_work(host, workspace)
+    assert run(session, "save", Reply("Later.", status=status), NOTES)["kind"] == "success"
+    assert "Add week numbers." in (workspace / DOCUMENT).read_text("utf-8")
+
+
+def test_retries_follow_the_providers_policy_and_end_in_plain_words(host, workspace, other):
+    host.configure(summarizationProvider="other", summarizationModel="other-model")
+    other.default = Reply("Later.", status=429)
+    assert "limiting requests. Try again in a while." in refusal(at_work(host, workspace), "save")
+    assert len(other.requests()) == 3
+
+
+def test_a_call_of_the_handoff_tool_is_the_narrative_and_is_not_run(host, workspace):
+    session = at_work(host, workspace)
+    told = call("session_handoff", summary="ISO dates parse.", decisions="Keep it pure.", goal=None, extra=1)
+    save(session, Reply("I will hand off.", calls=[told]))
+    document = (workspace / DOCUMENT).read_text("utf-8")
+    assert "ISO dates parse." in document and "- Keep it pure." in document
+    assert "I will hand off." not in document
+    assert len(host.sessions(workspace)) == 1

@@ -33,6 +33,7 @@ _ROUTINE_KINDS = frozenset(
         "skill-catalog",
         "time-context",
         "@deepseek-ai/dsh-system-prompt",
+        marker.COMPACTION_KIND,
         marker.NOTICE_KIND,
     }
 )
@@ -205,7 +206,9 @@ def _approval_decided(data: dict[str, Any]) -> Iterator[Event]:
 
 
 def _compacted(data: shapes.Summary) -> Iterator[Event]:
-    yield events.Compacted(shapes.text_of(data.summary), data.shadowed_token_count)
+    summary = shapes.text_of(data.summary)
+    is_ours = summary.startswith(marker.STAND_IN_MARKER)
+    yield events.Compacted("" if is_ours else summary, data.shadowed_token_count)
 
 
 def _goal(change: shapes.GoalChange) -> Iterator[Event]:
