@@ -23,7 +23,7 @@ from dsh_handoff.config import Config
 from dsh_handoff.engine.host import EventPage, Host, HostFailed
 from dsh_handoff.engine.rpc import describe_bug
 from dsh_handoff.home import dsh_home
-from dsh_handoff.pipeline.digest import Digest, transcript_options
+from dsh_handoff.pipeline.digest import Digest, Record, transcript_options
 from dsh_handoff.pipeline.pressure import Gauge, Reading
 from dsh_handoff.redaction import Redactor, known_secrets
 from dsh_handoff.sessions.events import Event, SessionInfo
@@ -48,7 +48,7 @@ class Tracked:
         self.digest: Digest | None = None
         self._reader = DshReader(self.info)
         self._reading = threading.Lock()
-        self._undigested: list[Event] = []
+        self._undigested: list[Event | Record] = []
         self._latest = replace(page, events=[])
         self.position = 0
 
@@ -63,10 +63,11 @@ class Tracked:
             if page.start > self.position:
                 return
             for record in page.events[self.position - page.start :]:
+                if events := list(self._reader.read(record)):
+                    self._undigested += [Record(self.position), *events]
                 self.position += 1
-                for event in self._reader.read(record):
+                for event in events:
                     self.gauge.add(event)
-                    self._undigested.append(event)
 
     def reading(self, config: Config) -> Reading:
         return self.gauge.reading(config, self._latest.route, self._latest.compaction)

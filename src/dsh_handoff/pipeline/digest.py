@@ -1,8 +1,11 @@
 """Turning a session's events, as they come, into a redacted ledger and transcript."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from array import array
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
+
+from msgspec import Struct
 
 from dsh_handoff.brief.fold import LedgerFold
 from dsh_handoff.brief.ledger import Ledger
@@ -25,6 +28,12 @@ _CALLS_THAT_ARE_WORK = 3
 def transcript_options(config: Config) -> tuple[bool, ...]:
     """A digest made under other values of these has to be made again."""
     return config.transcript, config.transcript_tool_output, config.transcript_reasoning
+
+
+class Record(Struct, frozen=True):
+    """Fed before the events that one record of a log gave, so that `refs_from` can find their passages."""
+
+    number: int
 
 
 class Digest:
@@ -50,6 +59,8 @@ class Digest:
         self._tag = session_tag(info.id)
         self._fold = LedgerFold()
         self._passages = 0
+        self._record = -1
+        self._passage_records = array("q")
         self._work = 0
         self._tool_names: dict[str, str] = {}
         # Nameless, because a secret may stand in it until a later event gives it away.
@@ -65,8 +76,8 @@ class Digest:
     def is_blank(self) -> bool:
         return not self.user_messages and not self.received
 
-    def feed(self, events: Iterable[ev.Event], batch_megabytes: int = 1) -> None:
-        batch: list[ev.Event] = []
+    def feed(self, events: Iterable[ev.Event | Record], batch_megabytes: int = 1) -> None:
+        batch: list[ev.Event | Record] = []
         chars = 0
         for event in events:
             if isinstance(event, _COUNTED_ONLY):
@@ -85,6 +96,11 @@ class Digest:
         """Redact it again before use: secrets may have been recognised since parts of it were folded."""
         return self._fold.ledger()
 
+    def refs_from(self, records: Container[int]) -> frozenset[str]:
+        """Returns the refs of the passages that came from the records with these numbers."""
+        numbered = enumerate(self._passage_records, 1)
+        return frozenset(f"{self._tag}#{number}" for number, record in numbered if record in records)
+
     def transcript(self) -> Iterator[bytes]:
         """Raises OSError if it could not be kept."""
         if self._spool_error:
@@ -97,13 +113,17 @@ class Digest:
     def close(self) -> None:
         self._spool.close()
 
-    def _take(self, batch: list[ev.Event]) -> None:
+    def _take(self, batch: list[ev.Event | Record]) -> None:
         written = []
         for event in redacted(batch, self.redactor):
+            if isinstance(event, Record):
+                self._record = event.number
+                continue
             ref = ""
             if passage := self._passage(event):
                 # Numbered whether it is kept or not, so that a pointer does not depend on the settings.
                 self._passages += 1
+                self._passage_records.append(self._record)
                 label, text, kept = passage
                 if kept:
                     ref = f"{self._tag}#{self._passages}"
