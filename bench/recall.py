@@ -14,7 +14,7 @@ from dsh_handoff.recall.present import RecallArguments, recall
 from dsh_handoff.recall.search import stored_chunks
 from dsh_handoff.sessions.events import SessionInfo
 from dsh_handoff.store.journal import Handoff, new_handoff_id
-from dsh_handoff.store.store import TRANSCRIPT, Store
+from dsh_handoff.store.store import Store
 from dsh_handoff.store.transcript import encode_passage
 
 HOPS = 5
@@ -51,7 +51,7 @@ def make_chain(store, megabytes):
         data = bytearray()
         while len(data) < megabytes * 1e6 / HOPS:
             data += encode_passage(f"{handoff.id[:6]}#{next(numbers)}", "read result", next(texts))
-        store.write(store.folder(handoff.id) / TRANSCRIPT, bytes(data))
+        store.save_transcript(handoff.id, [bytes(data)])
         store.save(handoff)
         parents = (handoff.id,)
     return parents

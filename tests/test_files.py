@@ -27,15 +27,15 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_half_written(tmp_path):
 def test_a_store_of_a_later_format_is_refused(tmp_path):
     Store(tmp_path).save(HANDOFF)
     assert Store(tmp_path).load(HANDOFF.id) == HANDOFF
-    (tmp_path / "format").write_text("2\n")
-    with pytest.raises(HandoffError, match="format 2"):
+    (tmp_path / "format").write_text("3\n")
+    with pytest.raises(HandoffError, match="format 3"):
         Store(tmp_path)
 
 
 def test_one_damaged_record_hides_no_other(tmp_path):
     store = Store(tmp_path)
     store.save(HANDOFF)
-    store.write(store.folder("1" * 16) / "journal.json", b"{")
+    store.write(store.layout.handoff("1" * 16).journal, b"{")
     assert store.handoffs() == [HANDOFF]
 
 

@@ -24,6 +24,6 @@ def brief_of(store):
         digest.feed([*(BriefReceived(handoff.id) for handoff in made[-1:]), *events])
         publisher = Publisher(store, config, digest)
         made.append(publisher.open("handoff"))
-        return publisher.publish(made[-1], publisher.compose(narrative), None).text
+        return publisher.publish(made[-1], publisher.compose(narrative), None).brief.text
 
     return publish

@@ -7,6 +7,7 @@ import sys
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from dsh_handoff.sessions.marker import marker
 from dsh_handoff.store.store import Store
@@ -21,8 +22,7 @@ def hand_off(cli, stored):
         created = json.loads(cli("create", "--json", session, *arguments).stdout)
         store = Store.default()
         handoff = store.load(created["id"])
-        handoff.created_at -= days_ago * 86_400
-        store.save(handoff)
+        store.save(replace(handoff, created_at=handoff.created_at - days_ago * 86_400))
         return created
 
     return run
@@ -116,7 +116,9 @@ def test_clean_takes_a_session_for_gone_only_if_its_log_is(cli, hand_off, home):
 def test_a_record_of_an_agent_that_this_version_does_not_know_is_shown(cli, hand_off):
     created = hand_off("first", "Port the parser.")
     (journal,) = (
-        path for path in Store.default().folder(created["id"]).iterdir() if b'"dsh"' in path.read_bytes()
+        path
+        for path in Store.default().layout.handoff(created["id"]).folder.iterdir()
+        if b'"dsh"' in path.read_bytes()
     )
     journal.write_bytes(journal.read_bytes().replace(b'"dsh"', b'"newcomer"'))
     assert [handoff["agent"] for handoff in json.loads(cli("list", "--json").stdout)] == ["newcomer"]

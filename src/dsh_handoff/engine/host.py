@@ -134,7 +134,7 @@ class Hold:
         self.token = token
         self.end_turn = False
 
-    def stands(self) -> bool:
+    def await_stop(self) -> bool:
         """Waits for the session to stop. False once the user has cancelled its turn."""
         return self._connection.call("holdStands", bool, token=self.token)
 
@@ -250,7 +250,7 @@ class Host:
         """From now on their results come to the engine's `forward`, and do not wake the session."""
         self._call("divert", object, sessionId=session_id, jobIds=job_ids, subagentIds=subagent_ids)
 
-    def outlast(self, session_id: str, successor_id: str) -> None:
+    def stay_open_for(self, session_id: str, successor_id: str) -> None:
         """Where the host exits with its first session, keeps that one open until the successor is done."""
         waiting = message("Waiting for the new session.", NOTICE_KIND)
         self._call("outlast", object, sessionId=session_id, successorId=successor_id, message=waiting)

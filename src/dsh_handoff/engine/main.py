@@ -127,7 +127,7 @@ class Engine:
         if not note_due and not handoff_due:
             return None
         store = Store.default()
-        if store.is_quiet(info.id) or store.standing(info.id):
+        if store.is_quiet(info.id) or store.retiring_handoff(info.id):
             return None
         if handoff_due:
             session.auto_handoff_tried = True
@@ -151,7 +151,7 @@ class Engine:
     def _recover(self) -> None:
         services = self.services()
         for handoff in services.store.handoffs():
-            if handoff.stands and handoff.step != "done":
+            if handoff.is_unfinished_handoff:
                 _in_background(partial(recover, services, handoff.id, handoff.source.id))
 
     def _watch_offers(self) -> None:

@@ -82,7 +82,7 @@ class Services:
     def _still_running(self, digest: Digest) -> Iterator[LiveWork]:
         """What earlier sessions of the chain left running, and whose result has yet to come."""
         for handoff in filter(None, map(self.store.load, digest.received)):
-            contents = self.store.contents(handoff.id) if handoff.stands else None
+            contents = self.store.contents(handoff.id) if handoff.retires_source else None
             for work in contents.ledger.live if contents else ():
                 owner = work.owner or handoff.source.id
                 if not work.interrupted and self.host.is_running(owner, work.kind, work.id):

@@ -109,7 +109,7 @@ def _check_store() -> Finding:
     try:
         store = Store.default()
         count = len(store.handoffs())
-        size = sum(path.stat().st_size for path in store.root.rglob("*") if path.is_file())
+        size = store.size()
     except (HandoffError, OSError) as error:
         return Finding(
             "FAILED", str(error), "Mend what this names, or move the store aside to start a new one."

@@ -7,7 +7,7 @@ from dsh_handoff.agents.find import is_directory
 from dsh_handoff.config import Config
 from dsh_handoff.errors import BadInput
 from dsh_handoff.store.journal import Handoff, compaction_id
-from dsh_handoff.store.store import BRIEF, Store
+from dsh_handoff.store.store import Store
 
 
 def handoffs_in(store: Store, directory: Path | None) -> list[Handoff]:
@@ -20,7 +20,7 @@ def handoffs_in(store: Store, directory: Path | None) -> list[Handoff]:
 
 def chosen(store: Store, handoffs: list[Handoff], wanted: str) -> Handoff:
     """By the start of its id or by its session's id; with neither, the newest. It has a brief."""
-    briefed = [handoff for handoff in handoffs if (store.folder(handoff.id) / BRIEF).exists()]
+    briefed = [handoff for handoff in handoffs if store.has_brief(handoff.id)]
     by_id = [handoff for handoff in briefed if wanted and handoff.id.startswith(wanted)]
     if len(by_id) > 1:
         raise BadInput(f"{len(by_id)} handoffs start with '{wanted}'. Give more of the id.")

@@ -78,13 +78,13 @@ def create(
             raise BadInput(f"{log.path} holds no conversation, so there is nothing to hand off.")
         handoff = publisher.open("handoff" if offer_to_dsh else "document")
         if not handoff.title and ledger.words:
-            handoff.title = start_of(" ".join(ledger.words[0].said.text.split()), _TITLE_CHARS)
+            title = start_of(" ".join(ledger.words[0].said.text.split()), _TITLE_CHARS)
+            handoff = replace(handoff, title=title)
         if offer_to_dsh:
-            handoff.successor_id = successor_id_of(handoff.id)
-            handoff.settings = offered_settings(log, directory, handoff.title)
-        else:
-            handoff.step = "done"  # Saved only once the files are written.
-        brief = publisher.publish(handoff, contents, directory)
+            settings = offered_settings(log, directory, handoff.title)
+            handoff = replace(handoff, successor_id=successor_id_of(handoff.id), settings=settings)
+        published = publisher.publish(handoff, contents, directory)
+    handoff, brief = published.handoff, published.brief
     if offer_to_dsh:
         store.set_offered(handoff.id, True)
     return Created(
@@ -107,8 +107,8 @@ def ledger_after_compaction(store: Store, log: Log) -> str:
         contents = publisher.compose(None, subagent_changes=changes, notes=[_AFTER_COMPACTION])
         # The agent has just been given its own summary.
         contents = replace(contents, ledger=replace(contents.ledger, compaction_summary=None))
-        handoff = replace(publisher.open("document"), id=compaction_id(log.info.id), step="done")
-        return publisher.publish(handoff, contents, None).text
+        handoff = replace(publisher.open("document"), id=compaction_id(log.info.id))
+        return publisher.publish(handoff, contents, None).brief.text
 
 
 @contextmanager

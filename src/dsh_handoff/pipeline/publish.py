@@ -25,7 +25,7 @@ from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.repository import OnDisk, baseline_of
 from dsh_handoff.sessions.events import FileChange
 from dsh_handoff.store.journal import Handoff, Kind, new_handoff_id
-from dsh_handoff.store.store import BRIEF, SECTIONS, TRANSCRIPT, Store
+from dsh_handoff.store.store import Store
 from dsh_handoff.store.transcript import capped, encode_passage
 from dsh_handoff.store.workspace import prepare_copies
 
@@ -39,6 +39,12 @@ _NO_SHELL_EDITS = Phrase(
     "Edits made through the shell may be missing from “Files changed”.",
     "“改动的文件”可能不含通过 shell 做的改动。",
 )
+
+
+@dataclass(frozen=True)
+class Published:
+    handoff: Handoff  # As it was saved, with its paths.
+    brief: Brief
 
 
 @dataclass(frozen=True)
@@ -112,27 +118,25 @@ class Publisher:
         )
         return render(redacted(header, self.digest.redactor), contents, self.config.brief_max_tokens)
 
-    def publish(self, handoff: Handoff, contents: Contents, workspace: Path | None) -> Brief:
-        """Writes to the store, and copies into `workspace` if that can be done. Sets the record's paths."""
-        folder = self.store.folder(handoff.id)
+    def publish(self, handoff: Handoff, contents: Contents, workspace: Path | None) -> Published:
+        """Writes the files and then the record to the store, and copies into `workspace` if it can."""
         copies = prepare_copies(workspace, self.config.handoff_dir, handoff) if workspace else None
-        handoff.transcript_path = self._write_transcript(handoff, copies.transcript if copies else None)
+        transcript_path = self._write_transcript(handoff, copies.transcript if copies else None)
+        handoff = replace(handoff, transcript_path=transcript_path)
         brief = self.brief(handoff, contents)
         uncut = (encode_passage(ref, "section of a brief", text) for ref, text in brief.sections.items())
-        self.store.write(folder / SECTIONS, uncut)
+        self.store.save_sections(handoff.id, uncut)
         self.store.save_contents(handoff.id, contents)
-        self.store.write(folder / BRIEF, brief.text.encode())
-        handoff.handoff_path = _copy(folder / BRIEF, copies.brief if copies else None, [brief.text.encode()])
-        if handoff.step == "opened":
-            handoff.step = "written"
+        stored = self.store.save_brief(handoff.id, brief.text)
+        brief_path = _copy(stored, copies.brief if copies else None, [brief.text.encode()])
+        handoff = replace(handoff.with_files_written(), handoff_path=brief_path)
         self.store.save(handoff)
-        return brief
+        return Published(handoff, brief)
 
     def _write_transcript(self, handoff: Handoff, copy: Path | None) -> str | None:
-        stored = self.store.folder(handoff.id) / TRANSCRIPT
         title = f"# Transcript of {code(handoff.source.id)}\n".encode()
         try:
-            self.store.write(stored, chain([title], self.digest.transcript()))
+            stored = self.store.save_transcript(handoff.id, chain([title], self.digest.transcript()))
         except OSError as error:
             log.warning("The transcript could not be written, and the handoff goes on without: %s", error)
             return None

@@ -17,8 +17,8 @@ from ahocorasick_rs import BytesAhoCorasick
 from dsh_handoff.brief.refs import parse_ref
 from dsh_handoff.errors import BadInput
 from dsh_handoff.store.journal import Handoff
-from dsh_handoff.store.store import SECTIONS, TRANSCRIPT, Store
-from dsh_handoff.store.transcript import OPENER, StoredPassage, decode_passage, file_chunks
+from dsh_handoff.store.store import Store
+from dsh_handoff.store.transcript import OPENER, StoredPassage, decode_passage
 
 PAGE_CHARS = 8000
 MAX_QUERY_CHARS = 2000
@@ -56,12 +56,10 @@ def stored_chunks(store: Store, handoffs: Iterable[Handoff]) -> Iterator[bytes]:
     """Give the newest first: of a session handed off twice, only that transcript is read."""
     seen: set[str] = set()
     for handoff in handoffs:
-        transcript = store.folder(handoff.id) / TRANSCRIPT
-        if handoff.source.id not in seen and transcript.exists():
+        for chunk in () if handoff.source.id in seen else store.transcript(handoff.id):
             seen.add(handoff.source.id)
-            yield from file_chunks(transcript)
-        if (sections := store.folder(handoff.id) / SECTIONS).exists():
-            yield from file_chunks(sections)
+            yield chunk
+        yield from store.sections(handoff.id)
 
 
 def read_page(chunks: Iterable[bytes], pointer: str) -> Page:

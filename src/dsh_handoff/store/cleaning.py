@@ -20,11 +20,11 @@ def files_of(store: Store, handoff: Handoff) -> list[Path]:
     """Its copies in a workspace, then its folder's files. A saved `current.md` belongs to the project."""
     named = (Path(path) for path in (handoff.handoff_path, handoff.transcript_path) if path)
     copies = [path for path in named if path.match("handoff-*.md") and path.is_file()]
-    return [*copies, *(path for path in store.folder(handoff.id).rglob("*") if path.is_file())]
+    return [*copies, *(path for path in store.layout.handoff(handoff.id).folder.rglob("*") if path.is_file())]
 
 
 def remove(store: Store, handoff: Handoff) -> None:
-    folder = store.folder(handoff.id)
+    folder = store.layout.handoff(handoff.id).folder
     # The journal names the copies, so it goes after them.
     for path in files_of(store, handoff):
         if not path.is_relative_to(folder):

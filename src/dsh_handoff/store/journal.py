@@ -1,12 +1,17 @@
-"""What is recorded about a handoff. Each step is saved before the next begins."""
+"""The record of a handoff, and the steps that it goes through.
+
+A record never changes: a step gives a new one, which is saved before the next step begins. `NEXT_STEPS`
+holds every transition, and each question about a record's progress is one property of `Handoff`.
+"""
 
 import hashlib
 import secrets
 import uuid
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.sessions.events import SessionInfo
@@ -27,6 +32,23 @@ Kind = Literal[
     "copy",
     "move",
 ]
+
+# From each step: the one that follows when all goes well, then the others. A step may also be repeated.
+NEXT_STEPS: dict[tuple[Kind, Step], tuple[Step, ...]] = {
+    ("handoff", "opened"): ("written", "failed"),
+    ("handoff", "written"): ("created", "failed", "done"),  # One from a log has no source to retire.
+    ("handoff", "created"): ("briefed", "failed", "cancelled"),
+    ("handoff", "briefed"): ("done",),  # The successor is at work, so there is no way back.
+    ("document", "opened"): ("done",),
+    ("save", "opened"): ("written",),
+    ("save", "written"): ("done",),
+    ("copy", "opened"): ("written", "failed"),
+    ("copy", "written"): ("created", "failed"),
+    ("copy", "created"): ("done", "failed"),
+    ("move", "opened"): ("written", "failed", "cancelled"),  # It waits for the turn to end.
+    ("move", "written"): ("created", "failed"),  # It has begun.
+    ("move", "created"): ("done", "failed"),  # The session is in the target.
+}
 
 
 class Model(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -60,7 +82,12 @@ class Settings(Struct, frozen=True, kw_only=True, rename="camel"):
     working_directory: str | None = None
 
 
-class Handoff(Struct, kw_only=True, rename="camel"):
+class Successor(Struct, frozen=True):
+    id: str
+    settings: Settings
+
+
+class Handoff(Struct, frozen=True, kw_only=True, rename="camel"):
     id: str
     kind: Kind
     created_at: float
@@ -81,28 +108,74 @@ class Handoff(Struct, kw_only=True, rename="camel"):
     schedules: tuple[dict[str, Any], ...] = ()
     not_carried: tuple[str, ...] = ()
 
-    @property
-    def successor(self) -> tuple[str, Settings]:
-        """For the kinds that have one."""
-        assert self.successor_id and self.settings
-        return self.successor_id, self.settings
+    def at(self, step: Step) -> Self:
+        """This record at its next step. A transition that the table lacks is a bug."""
+        if step != self.step and not self.may_reach(step):
+            raise ValueError(f"A {self.kind} cannot go from {self.step} to {step}.")
+        return replace(self, step=step)
+
+    def may_reach(self, step: Step) -> bool:
+        return step in NEXT_STEPS.get((self.kind, self.step), ())
+
+    def with_files_written(self) -> Self:
+        """This record once its brief exists. Writing the brief again takes no step."""
+        return self.at(NEXT_STEPS[self.kind, "opened"][0]) if self.step == "opened" else self
+
+    def leaving_behind(self, what: str) -> Self:
+        """This record with one more thing that was not carried. A repeated step names it once."""
+        return replace(self, not_carried=tuple(dict.fromkeys((*self.not_carried, what))))
 
     @property
-    def stands(self) -> bool:
-        """Whether its successor is, or is about to be, where the source's work goes on."""
-        return self.kind == "handoff" and self.step in ("created", "briefed", "done")
+    def successor(self) -> Successor:
+        """The session that it leads to. A document and a save have none."""
+        assert self.successor_id and self.settings
+        return Successor(self.successor_id, self.settings)
 
     @property
     def has_ended(self) -> bool:
-        return self.step in ("done", "failed", "cancelled")
+        return (self.kind, self.step) not in NEXT_STEPS
+
+    @property
+    def came_to_nothing(self) -> bool:
+        return self.step in ("failed", "cancelled")
+
+    @property
+    def retires_source(self) -> bool:
+        """Whether the source is bound to this successor, which may still be waiting for its brief."""
+        return self.kind == "handoff" and self.step in ("created", "briefed", "done")
+
+    @property
+    def has_reached_new_session(self) -> bool:
+        """Whether a session other than the source has the brief. A copy is made with its brief."""
+        with_brief = ("briefed", "done") if self.kind == "handoff" else ("created", "done")
+        return self.successor_id not in (None, self.source.id) and self.step in with_brief
+
+    @property
+    def has_taken_over(self) -> bool:
+        """Whether the work goes on in that session, and no longer in the source."""
+        return self.has_reached_new_session and self.kind != "copy"
+
+    @property
+    def is_unfinished_handoff(self) -> bool:
+        """Whether it has a successor, and steps left that an engine takes unasked."""
+        return self.retires_source and not self.has_ended
+
+    @property
+    def is_unfinished_relocation(self) -> bool:
+        return self.kind in ("copy", "move") and not self.has_ended
+
+    @property
+    def is_waiting_move(self) -> bool:
+        return self.kind == "move" and self.step == "opened"
+
+    @property
+    def can_be_retried(self) -> bool:
+        """Whether another attempt may take its id, and with it the successor that it may have made."""
+        return self.kind == "handoff" and self.step in ("opened", "written", "failed")
 
     @property
     def local_time(self) -> datetime:
         return datetime.fromtimestamp(self.created_at).astimezone()
-
-    def leave_behind(self, what: str) -> None:
-        """A step may be repeated, and the result names each thing once."""
-        self.not_carried = tuple(dict.fromkeys((*self.not_carried, what)))
 
 
 def new_handoff_id(source_id: str) -> str:

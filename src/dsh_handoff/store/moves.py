@@ -14,7 +14,7 @@ from pathlib import Path
 from dsh_handoff.agents.dsh.places import dsh_log
 from dsh_handoff.sessions.lines import Extent, Line, read_lines
 from dsh_handoff.store.journal import Handoff
-from dsh_handoff.store.relocations import is_unfinished, load_relocation
+from dsh_handoff.store.relocations import load_relocation
 from dsh_handoff.store.store import Store
 
 
@@ -50,7 +50,7 @@ class LogFolders:
             self._backup.rename(self._shelf / "spent")
         shutil.rmtree(self._shelf, ignore_errors=True)
         log = dsh_log(self.new)
-        return log is not None and _value(next(_lines(log))).get("cwd") == self.handoff.successor[1].cwd
+        return log is not None and _value(next(_lines(log))).get("cwd") == self.handoff.successor.settings.cwd
 
     def roll_back(self) -> None:
         if self._backup.exists():
@@ -73,11 +73,11 @@ def log_folders(store: Store, handoff: Handoff) -> LogFolders | None:
 def repair_moves(store: Store) -> list[str]:
     """Needs no host. The journal stays open, for an engine to put the session in its workspace's list."""
     repaired = []
-    for handoff in filter(is_unfinished, store.handoffs()):
+    for handoff in (found for found in store.handoffs() if found.is_unfinished_relocation):
         with store.lock(handoff.source.id):
             folders = log_folders(store, handoff)
             if folders and folders.unsettled:
-                place = handoff.successor[1].cwd if folders.settle() else handoff.source.cwd
+                place = handoff.successor.settings.cwd if folders.settle() else handoff.source.cwd
                 repaired.append(f"Repaired an interrupted move: {handoff.source.id} is whole, in {place}.")
     return repaired
 

@@ -10,10 +10,9 @@ from dsh_handoff.store.journal import Handoff
 from dsh_handoff.store.store import Store
 
 History = Literal["full", "summary"]
-_FILE = "relocation.json"
 
 
-class Relocation(Struct, kw_only=True, rename="camel"):
+class Relocation(Struct, frozen=True, kw_only=True, rename="camel"):
     history: History
     start_turn: bool
     by_model: bool
@@ -26,12 +25,8 @@ class Relocation(Struct, kw_only=True, rename="camel"):
 
 
 def save_relocation(store: Store, handoff: Handoff, relocation: Relocation) -> None:
-    store.write(store.folder(handoff.id) / _FILE, msgspec.json.encode(relocation))
+    store.write(store.layout.handoff(handoff.id).relocation, msgspec.json.encode(relocation))
 
 
 def load_relocation(store: Store, handoff: Handoff) -> Relocation:
-    return msgspec.json.decode((store.folder(handoff.id) / _FILE).read_bytes(), type=Relocation)
-
-
-def is_unfinished(handoff: Handoff) -> bool:
-    return handoff.kind in ("copy", "move") and not handoff.has_ended
+    return msgspec.json.decode((store.layout.handoff(handoff.id).relocation).read_bytes(), type=Relocation)

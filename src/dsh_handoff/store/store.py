@@ -1,10 +1,9 @@
-"""The folder in DSH's home that holds every handoff. docs/formats.md gives its layout."""
+"""The folder in DSH's home that holds every handoff. Callers name what they want, never a path in it."""
 
-import hashlib
 import logging
-import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -16,16 +15,13 @@ from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.files import make_private_folder, write_whole
 from dsh_handoff.home import dsh_home
-from dsh_handoff.store.journal import Handoff, Step
+from dsh_handoff.store.journal import Handoff
+from dsh_handoff.store.layout import HANDOFF_ID, Layout
+from dsh_handoff.store.migrations import FORMAT, migrate, stored_format
+from dsh_handoff.store.transcript import file_chunks
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = "1"
-BRIEF = "brief.md"
-TRANSCRIPT = "transcript.md"
-SECTIONS = "sections.md"
-
-_HANDOFF_ID = re.compile(r"[0-9a-f]{16}")
 _LOCK_WAIT_SECONDS = 300
 T = TypeVar("T")
 
@@ -42,42 +38,37 @@ class Baseline(Struct, frozen=True):
 class Store:
     def __init__(self, root: Path) -> None:
         self.root = root
-        marker = root / "format"
-        if marker.exists() and (found := marker.read_text("utf-8").strip()) != FORMAT_VERSION:
-            raise HandoffError(
-                f"The store at {root} has format {found[:20]}, and this version of dsh-handoff reads "
-                f"format {FORMAT_VERSION}. Upgrade dsh-handoff. Nothing was changed."
-            )
+        self.layout = Layout(root)
+        if stored_format(self.layout) not in (None, FORMAT):
+            # An agent's sandbox may let it only read. Nothing is written before the migration is done.
+            with suppress(OSError):
+                migrate(self.layout)
 
     @classmethod
     def default(cls) -> Self:
         return cls(dsh_home() / "dsh-handoff")
 
-    def folder(self, handoff_id: str) -> Path:
-        return self.root / "handoffs" / handoff_id
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.root.rglob("*") if path.is_file())
 
     def write(self, path: Path, data: bytes | Iterable[bytes]) -> None:
         self._prepare(path.parent)
         write_whole(path, data)
 
     def save(self, handoff: Handoff) -> None:
-        self.write(self.folder(handoff.id) / "journal.json", msgspec.json.encode(handoff))
-
-    def record(self, handoff: Handoff, step: Step) -> None:
-        handoff.step = step
-        self.save(handoff)
+        self.write(self.layout.handoff(handoff.id).journal, msgspec.json.encode(handoff))
 
     def load(self, handoff_id: str) -> Handoff | None:
         """The id may come from a log or a document, so it is checked before it becomes a path."""
-        if not _HANDOFF_ID.fullmatch(handoff_id):
+        if not HANDOFF_ID.fullmatch(handoff_id):
             return None
-        return _read(self.folder(handoff_id) / "journal.json", Handoff)
+        return read_json(self.layout.handoff(handoff_id).journal, Handoff)
 
     def handoffs(self, source_id: str | None = None) -> list[Handoff]:
         """All of them, or those of one source; the oldest first."""
         prefix = session_tag(source_id) if source_id else ""
         found = []
-        for folder in (self.root / "handoffs").glob(f"{prefix}*"):
+        for folder in self.layout.handoffs.glob(f"{prefix}*"):
             try:
                 found.append(self.load(folder.name))
             except HandoffError as damage:
@@ -87,9 +78,9 @@ class Store:
         matching = (handoff for handoff in found if handoff and source_id in (None, handoff.source.id))
         return sorted(matching, key=lambda handoff: handoff.created_at)
 
-    def standing(self, source_id: str) -> Handoff | None:
-        """The handoff that retired this session, if one did."""
-        return next((handoff for handoff in reversed(self.handoffs(source_id)) if handoff.stands), None)
+    def retiring_handoff(self, source_id: str) -> Handoff | None:
+        """The latest handoff that binds this session to a successor."""
+        return next((found for found in reversed(self.handoffs(source_id)) if found.retires_source), None)
 
     def chain(self, handoff_ids: Iterable[str]) -> list[Handoff]:
         """These handoffs and all that led to them, the newest first."""
@@ -102,39 +93,67 @@ class Store:
         return sorted(found.values(), key=lambda handoff: -handoff.created_at)
 
     def save_contents(self, handoff_id: str, contents: Contents) -> None:
-        self.write(self.folder(handoff_id) / "contents.json", msgspec.json.encode(contents))
+        self.write(self.layout.handoff(handoff_id).contents, msgspec.json.encode(contents))
 
     def contents(self, handoff_id: str) -> Contents | None:
-        return _read(self.folder(handoff_id) / "contents.json", Contents)
+        return read_json(self.layout.handoff(handoff_id).contents, Contents)
+
+    def save_brief(self, handoff_id: str, text: str) -> Path:
+        path = self.layout.handoff(handoff_id).brief
+        self.write(path, text.encode())
+        return path
+
+    def has_brief(self, handoff_id: str) -> bool:
+        return self.layout.handoff(handoff_id).brief.exists()
 
     def brief(self, handoff_id: str) -> str:
-        return (self.folder(handoff_id) / BRIEF).read_bytes().decode()
+        return self.layout.handoff(handoff_id).brief.read_bytes().decode()
+
+    def save_transcript(self, handoff_id: str, chunks: Iterable[bytes]) -> Path:
+        path = self.layout.handoff(handoff_id).transcript
+        self.write(path, chunks)
+        return path
+
+    def transcript(self, handoff_id: str) -> Iterator[bytes]:
+        """Its passages, in chunks of whole ones. Empty if it has no transcript."""
+        return _chunks(self.layout.handoff(handoff_id).transcript)
+
+    def save_sections(self, handoff_id: str, passages: Iterable[bytes]) -> None:
+        self.write(self.layout.handoff(handoff_id).sections, passages)
+
+    def add_section(self, handoff_id: str, passage: bytes) -> None:
+        with self.lock(f"sections of {handoff_id}"):
+            self.save_sections(handoff_id, chain(list(self.sections(handoff_id)), [passage]))
+
+    def sections(self, handoff_id: str) -> Iterator[bytes]:
+        """The passages that only its brief points to, in chunks of whole ones."""
+        return _chunks(self.layout.handoff(handoff_id).sections)
 
     def save_baseline(self, session_id: str, baseline: Baseline) -> None:
-        self.write(self._session_file(session_id, "baseline.json"), msgspec.json.encode(baseline))
+        self.write(self.layout.baseline(session_id), msgspec.json.encode(baseline))
 
     def baseline(self, session_id: str) -> Baseline | None:
-        return _read(self._session_file(session_id, "baseline.json"), Baseline)
+        return read_json(self.layout.baseline(session_id), Baseline)
 
     def set_quiet(self, session_id: str, quiet: bool) -> None:
-        self._set_flag(self._session_file(session_id, "quiet"), quiet)
+        self._set_flag(self.layout.quiet_flag(session_id), quiet)
 
     def is_quiet(self, session_id: str) -> bool:
-        return self._session_file(session_id, "quiet").exists()
+        return self.layout.quiet_flag(session_id).exists()
 
     def set_offered(self, handoff_id: str, offered: bool) -> None:
         """An offered handoff waits for DSH to open it as a session."""
-        self._set_flag(self.root / "offered" / handoff_id, offered)
+        self._set_flag(self.layout.offered / handoff_id, offered)
 
     def offered(self) -> list[str]:
-        return [path.name for path in (self.root / "offered").glob("*") if _HANDOFF_ID.fullmatch(path.name)]
+        return [path.name for path in self.layout.offered.glob("*") if HANDOFF_ID.fullmatch(path.name)]
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Excludes other threads and processes, and is let go when its holder dies."""
         from filelock import FileLock, Timeout  # Slow to import, and most commands take no lock.
 
-        path = self.root / "locks" / _file_name(name)
+        path = self.layout.lock(name)
         self._prepare(path.parent)
         try:
             held = FileLock(path, mode=0o600).acquire(timeout=_LOCK_WAIT_SECONDS)
@@ -145,8 +164,7 @@ class Store:
 
     def _prepare(self, folder: Path) -> None:
         make_private_folder(folder)
-        if not (self.root / "format").exists():
-            write_whole(self.root / "format", f"{FORMAT_VERSION}\n".encode())
+        migrate(self.layout)
 
     def _set_flag(self, path: Path, raised: bool) -> None:
         if raised:
@@ -154,15 +172,13 @@ class Store:
         else:
             path.unlink(missing_ok=True)
 
-    def _session_file(self, session_id: str, suffix: str) -> Path:
-        return self.root / "sessions" / f"{_file_name(session_id)}.{suffix}"
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    if path.exists():
+        yield from file_chunks(path)
 
 
-def _file_name(key: str) -> str:
-    return hashlib.sha256(key.encode()).hexdigest()[:32]
-
-
-def _read(path: Path, shape: type[T]) -> T | None:
+def read_json(path: Path, shape: type[T]) -> T | None:
     try:
         return msgspec.json.decode(path.read_bytes(), type=shape)
     except (FileNotFoundError, NotADirectoryError):

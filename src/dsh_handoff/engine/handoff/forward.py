@@ -1,7 +1,5 @@
 """Passing on the result of a job or a subagent that outlived the session which started it."""
 
-from itertools import chain
-
 from dsh_handoff.brief.markdown import code, fenced
 from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.brief.shorten import shorten
@@ -9,8 +7,8 @@ from dsh_handoff.engine.host import message
 from dsh_handoff.engine.services import Services
 from dsh_handoff.sessions.marker import FORWARDED_KIND
 from dsh_handoff.store.journal import Handoff, derived_id
-from dsh_handoff.store.store import SECTIONS, Store
-from dsh_handoff.store.transcript import encode_passage, file_chunks
+from dsh_handoff.store.store import Store
+from dsh_handoff.store.transcript import encode_passage
 from dsh_handoff.validation import Camel
 
 _SHOWN_CHARS = 12_000
@@ -26,17 +24,17 @@ class Outcome(Camel, frozen=True, kw_only=True):
 
 
 def forward(services: Services, source_id: str, outcome: Outcome) -> None:
-    first = last = _started_from(services.store, source_id)
+    first = last = _taken_over_by(services.store, source_id)
     if first is None or last is None:
         return
-    while onward := _started_from(services.store, last.successor[0]):
+    while onward := _taken_over_by(services.store, last.successor.id):
         last = onward
     with services.digest(source_id) as digest:
         text, command = digest.redactor.redact_all([outcome.text, outcome.command])
     message_id = derived_id(first.id, outcome.key)
     if len(text) > _SHOWN_CHARS:
         ref = f"{session_tag(source_id)}#result_{message_id[:8]}"
-        _keep_for_recall(services, first, ref, text)
+        services.store.add_section(first.id, encode_passage(ref, "result", text))
         text = shorten(text, _SHOWN_CHARS, lambda count: f"[… {count} characters cut: ref {ref}]")
     what = (
         f"Job {outcome.sender} ({code(command)}) ended: {outcome.status}." if command else "A message came."
@@ -47,18 +45,9 @@ def forward(services: Services, source_id: str, outcome: Outcome) -> None:
     # The brief has told of an interrupted subagent, so its last report is not worth a turn.
     contents = services.store.contents(first.id)
     expected = contents and any(w.id == outcome.sender and w.interrupted for w in contents.ledger.live)
-    services.host.deliver(last.successor[0], sent, "inject" if expected else "steer")
+    services.host.deliver(last.successor.id, sent, "inject" if expected else "steer")
 
 
-def _started_from(store: Store, source_id: str) -> Handoff | None:
-    """A successor that still waits for its brief gets nothing; its source's queue will follow it."""
-    started = (
-        handoff for handoff in store.handoffs(source_id) if handoff.stands and handoff.step != "created"
-    )
-    return max(started, key=lambda handoff: handoff.created_at, default=None)
-
-
-def _keep_for_recall(services: Services, handoff: Handoff, ref: str, text: str) -> None:
-    path = services.store.folder(handoff.id) / SECTIONS
-    with services.store.lock(f"sections of {handoff.id}"):
-        services.store.write(path, chain(list(file_chunks(path)), [encode_passage(ref, "result", text)]))
+def _taken_over_by(store: Store, source_id: str) -> Handoff | None:
+    """The handoff that took over. A successor that waits for its brief gets its source's queue later."""
+    return next((found for found in reversed(store.handoffs(source_id)) if found.has_taken_over), None)

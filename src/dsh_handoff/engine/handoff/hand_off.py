@@ -13,16 +13,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from dsh_handoff.brief.language import Phrase
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.engine.handoff import successor
-from dsh_handoff.engine.handoff.retire import is_steered, note_working_state, retire
+from dsh_handoff.engine.handoff.retire import is_steered, retire, with_working_state
 from dsh_handoff.engine.host import Hold, HostFailed, SessionState, message
 from dsh_handoff.engine.services import Services
 from dsh_handoff.errors import HandoffError, cause_of
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.sessions.marker import NOTICE_KIND
 from dsh_handoff.store.journal import Handoff, Model, Step, successor_id_of
+from dsh_handoff.store.journal_writer import JournalWriter
 from dsh_handoff.validation import Camel
 
 log = logging.getLogger(__name__)
@@ -34,6 +37,7 @@ _NOT_SENT = (
     "This session had already been handed off, so nothing was changed. The new brief was not sent, and is "
     "saved at {path}. Call again with forceNew: true to send it to a new session."
 )
+_BEGUN = " {successor} has the brief; call again to finish."
 _CALLED_OFF = "The handoff was called off, because the user cancelled. No new session was started."
 _IDLE_CHAIN = (
     f"This chain has been handed off {MAX_IDLE_HOPS + 1} times in a row with no work in between, so it "
@@ -66,46 +70,47 @@ class Result(Camel, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def hand_off(services: Services, request: Request) -> Result:
-    """The source must be inside the tool call, or held."""
-    with services.store.lock(request.session_id):
+    """Hands the session off, or finishes the handoff that it has. It is inside the tool call, or held."""
+    store = services.store
+    with store.lock(request.session_id):
         state, workspace = services.source(request.session_id)
-        earlier = None if request.force_new else services.store.standing(state.id)
+        earlier = None if request.force_new else store.retiring_handoff(state.id)
         if earlier and is_usable(services, earlier):
-            return _reuse(services, earlier, request, state, workspace)
-        handoff = _open(services, request, state, workspace, replaced=earlier)
-        with _failing(services, handoff):
-            asked_user = _write_and_create(services, handoff, request, state, workspace)
+            return _reuse(services, JournalWriter(store, earlier), request, state, workspace)
+        journal = JournalWriter(store, _open(services, request, state, workspace, replaced=earlier))
+        with _failing(journal):
+            asked_user = _write_and_create(services, journal, request, state, workspace)
         if request.call is not None and services.host.is_cancelled(request.call):
-            _call_off(services, handoff)
+            _call_off(services, journal)
             raise HandoffError(_CALLED_OFF)
-        with _failing(services, handoff):
+        with _failing(journal):
             if request.more_calls_follow:
-                _finish_after_step(services, handoff)
-                return _result("pending", handoff, _PENDING)
-            _finish(services, handoff, None if asked_user else state)
-        return _result("created", handoff)
+                _finish_after_step(services, journal.handoff)
+                return _result("pending", journal.handoff, _PENDING)
+            _finish(services, journal, None if asked_user else state)
+        return _result("created", journal.handoff)
 
 
 def is_usable(services: Services, handoff: Handoff) -> bool:
-    return services.host.presence(*handoff.successor).state in ("ready", "elsewhere")
+    return successor.presence_of(services.host, handoff).state in ("ready", "elsewhere")
 
 
 def finish_held(services: Services, handoff_id: str, hold: Hold) -> None:
     """Finishes a handoff with no caller to answer: after its step, or after a crash."""
     with hold:
-        stands = hold.stands()
+        cancelled = not hold.await_stop()
         handoff = services.store.load(handoff_id)
         if handoff is None:
             return
         with services.store.lock(handoff.source.id):
             # Another thread may have got here first.
-            handoff = services.store.load(handoff_id) or handoff
-            if handoff.step == "created" and not stands:
-                _call_off(services, handoff)
-            elif handoff.step in ("created", "briefed"):
+            journal = JournalWriter(services.store, services.store.load(handoff_id) or handoff)
+            if cancelled and journal.handoff.may_reach("cancelled"):
+                _call_off(services, journal)
+            elif journal.handoff.is_unfinished_handoff:
                 try:
-                    with _failing(services, handoff):
-                        _finish(services, handoff)
+                    with _failing(journal):
+                        _finish(services, journal)
                     hold.end_turn = services.config.conclude_turn
                 except HandoffError as error:
                     services.host.deliver(handoff.source.id, message(str(error), NOTICE_KIND), "steer")
@@ -115,101 +120,102 @@ def _open(
     services: Services, request: Request, state: SessionState, workspace: Path, replaced: Handoff | None
 ) -> Handoff:
     with services.publisher(state.id) as publisher:
-        handoff = publisher.open("handoff")
         redactor = publisher.digest.redactor
-        handoff.replaces = replaced.id if replaced else None
-        note_working_state(services.store, handoff, state, redactor)
+        handoff = replace(publisher.open("handoff"), replaces=replaced.id if replaced else None)
+        handoff = with_working_state(services.store, handoff, state, redactor)
         title = successor.successor_title(services, redactor.redact(state.title), handoff.hop)
     if handoff.idle_hops > MAX_IDLE_HOPS and request.by != "user":
         raise HandoffError(_IDLE_CHAIN)
-    handoff.settings = successor.inherited_settings(
-        state, str(workspace), title, request.preset, request.model
-    )
-    rival = services.store.standing(state.id) if request.force_new else None
+    settings = successor.inherited_settings(state, str(workspace), title, request.preset, request.model)
+    rival = services.store.retiring_handoff(state.id) if request.force_new else None
     if rival and (rival.goal or rival.schedules):
-        handoff.leave_behind(f"the goal and schedules that went to {rival.successor_id}")
+        handoff = handoff.leaving_behind(f"the goal and schedules that went to {rival.successor_id}")
     for attempt in services.store.handoffs(state.id)[-1:]:
-        unfinished = attempt.kind == "handoff" and attempt.step in ("opened", "written", "failed")
-        if unfinished and attempt.settings == handoff.settings:
-            handoff.id, handoff.created_at = attempt.id, attempt.created_at
-    handoff.successor_id = successor_id_of(handoff.id)
-    return handoff
+        if attempt.can_be_retried and attempt.settings == settings:
+            handoff = replace(handoff, id=attempt.id, created_at=attempt.created_at)
+    return replace(handoff, settings=settings, successor_id=successor_id_of(handoff.id))
 
 
 def _write_and_create(
-    services: Services, handoff: Handoff, request: Request, state: SessionState, workspace: Path
+    services: Services, journal: JournalWriter, request: Request, state: SessionState, workspace: Path
 ) -> bool:
-    """Both at once, since one waits on this process and the other on the host. True if the user was asked."""
-    services.store.save(handoff)
+    """Writes the brief while the host creates the successor. True if the user was asked."""
+    journal.record("opened")
     needs_approval = request.preset not in (None, state.preset) and not state.full_access
+    creating = JournalWriter(services.store, journal.handoff)  # Each thread has its own.
+
+    def write() -> None:
+        journal.handoff = _write(services, journal.handoff, request, state, workspace)
+
     with ThreadPoolExecutor(1) as beside:
-        writing = beside.submit(_write, services, handoff, request, state, workspace)
+        writing = beside.submit(write)
         if request.preset:
             successor.check_preset(services.host, request.preset)
         if needs_approval and request.call is not None:
             reason = f"Start the next session with the preset “{request.preset}”, which may add tools."
             services.host.require_approval(request.call, reason)
-        successor.prepare(services.host, handoff)
+        successor.prepare(services.host, creating)
         writing.result()
-    services.store.record(handoff, "created")
+    journal.handoff = replace(journal.handoff, not_carried=creating.handoff.not_carried)
+    journal.record("created")
     return needs_approval
 
 
 def _write(
     services: Services, handoff: Handoff, request: Request, state: SessionState, workspace: Path
-) -> None:
+) -> Handoff:
     with services.publisher(state.id) as publisher:
         contents = services.compose(publisher, state, request.narrative, request.focus, request.notes)
-        publisher.publish(handoff, contents, None if state.read_only else workspace)
+        return publisher.publish(handoff, contents, None if state.read_only else workspace).handoff
 
 
-def _finish(services: Services, handoff: Handoff, source: SessionState | None = None) -> None:
-    """Give `source` only if it cannot have gone on since the brief was written."""
-    host, successor_id = services.host, handoff.successor[0]
-    if handoff.step == "created":
-        source = source or _refresh(services, handoff)
+def _finish(services: Services, journal: JournalWriter, source: SessionState | None = None) -> None:
+    """Takes the steps that are left. Give `source` only if it cannot have gone on since its brief."""
+    host, successor_id = services.host, journal.handoff.successor.id
+    if not journal.handoff.has_taken_over:
+        source = source or _refresh(services, journal)
         # What the user said to stop or redirect the work has to be in the very first request.
         with host.hold(successor_id) if is_steered(source) else nullcontext():
-            host.deliver(successor_id, successor.brief_message(services.store, handoff))
-            _record(services, handoff, "briefed")
-            retire(services, handoff)
+            host.deliver(successor_id, successor.brief_message(services.store, journal.handoff))
+            _record(journal, "briefed")
+            retire(services, journal)
     else:
-        successor.wake(services, handoff)
-        if handoff.step == "briefed":
-            retire(services, handoff)
-    if handoff.step == "briefed":
-        successor.await_brief(host, handoff)
-        successor.list_in_workspace(host, handoff)
-        _record(services, handoff, "done")
-    host.outlast(handoff.source.id, successor_id)
+        successor.wake(services, journal.handoff)
+        if not journal.handoff.has_ended:
+            retire(services, journal)
+    if not journal.handoff.has_ended:
+        successor.await_brief(host, journal.handoff)
+        successor.list_in_workspace(host, journal)
+        _record(journal, "done")
+    host.stay_open_for(journal.handoff.source.id, successor_id)
 
 
-def _record(services: Services, handoff: Handoff, step: Step) -> None:
+def _record(journal: JournalWriter, step: Step) -> None:
     """The successor is at work, so the source must retire even on a full disk. Recovery mends the journal."""
     try:
-        services.store.record(handoff, step)
+        journal.record(step)
     except OSError as error:
-        log.warning("The journal of handoff %s could not be written: %s", handoff.id, error)
+        log.warning("The journal of handoff %s could not be written: %s", journal.handoff.id, error)
 
 
-def _refresh(services: Services, handoff: Handoff) -> SessionState:
-    session_id, settings = handoff.successor
+def _refresh(services: Services, journal: JournalWriter) -> SessionState:
+    """Brings the successor's settings and its brief up to date with a source that may have gone on."""
+    handoff, earlier = journal.handoff, journal.handoff.successor.settings
     state, workspace = services.source(handoff.source.id)
-    if services.host.presence(session_id, settings, [successor.brief_id(handoff)]).received:
+    if successor.presence_of(services.host, handoff).received:
         successor.wake(services, handoff)  # A crash came between sending the brief and recording that.
         return state
     # Meanwhile the user may have narrowed the source's permissions.
-    handoff.settings = successor.inherited_settings(
-        state, settings.cwd, settings.title, settings.preset, settings.model
-    )
-    successor.prepare(services.host, handoff)
+    settings = successor.inherited_settings(state, earlier.cwd, earlier.title, earlier.preset, earlier.model)
+    journal.handoff = replace(handoff, settings=settings)
+    successor.prepare(services.host, journal)
     written = services.store.contents(handoff.id)
     assert written
     with services.publisher(state.id) as publisher:
-        note_working_state(services.store, handoff, state, publisher.digest.redactor)
+        handoff = with_working_state(services.store, journal.handoff, state, publisher.digest.redactor)
         notes = [Phrase(note, note) for note in written.notes]
         contents = services.compose(publisher, state, written.narrative, written.focus, notes)
-        publisher.publish(handoff, contents, None if state.read_only else workspace)
+        journal.handoff = publisher.publish(handoff, contents, None if state.read_only else workspace).handoff
     return state
 
 
@@ -220,50 +226,51 @@ def _finish_after_step(services: Services, handoff: Handoff) -> None:
 
 
 def _reuse(
-    services: Services, handoff: Handoff, request: Request, state: SessionState, workspace: Path
+    services: Services, journal: JournalWriter, request: Request, state: SessionState, workspace: Path
 ) -> Result:
-    if handoff.step == "created" and request.more_calls_follow:
-        _finish_after_step(services, handoff)
+    if request.more_calls_follow and not journal.handoff.has_taken_over:
+        _finish_after_step(services, journal.handoff)
     else:
-        with _failing(services, handoff):
-            _finish(services, handoff)
+        with _failing(journal):
+            _finish(services, journal)
+    handoff = journal.handoff
     sent = services.store.contents(handoff.id)
     with services.publisher(state.id) as publisher:
         narrative = redacted(request.narrative, publisher.digest.redactor)
         same_text = sent and narrative == redacted(sent.narrative, publisher.digest.redactor)
-        if (narrative is None or same_text) and request.preset in (None, handoff.successor[1].preset):
+        if (narrative is None or same_text) and request.preset in (None, handoff.successor.settings.preset):
             return _result("reused", handoff)
         unsent = publisher.open("document")
-    unsent.step = "done"
-    _write(services, unsent, request, state, workspace)
+    unsent = _write(services, unsent, request, state, workspace)
     return _result("reused", handoff, _NOT_SENT.format(path=unsent.handoff_path))
 
 
-def _call_off(services: Services, handoff: Handoff) -> None:
-    services.store.record(handoff, "cancelled")
+def _call_off(services: Services, journal: JournalWriter) -> None:
+    journal.record("cancelled")
     with suppress(HostFailed):  # It is blank, and so hidden in any case.
-        services.host.archive(handoff.successor[0])
-    services.host.deliver(handoff.source.id, message(_CALLED_OFF, NOTICE_KIND), "inject")
+        services.host.archive(journal.handoff.successor.id)
+    services.host.deliver(journal.handoff.source.id, message(_CALLED_OFF, NOTICE_KIND), "inject")
 
 
 @contextmanager
-def _failing(services: Services, handoff: Handoff) -> Iterator[None]:
-    """Once the successor has its brief there is no way back, and the record stays to be finished."""
+def _failing(journal: JournalWriter) -> Iterator[None]:
+    """Records and words a failure. Once the successor has its brief, the record stays to be finished."""
     try:
         yield
     except (HandoffError, OSError) as error:
-        if handoff.step not in ("briefed", "done"):
+        if journal.handoff.may_reach("failed"):
             with suppress(OSError):
-                services.store.record(handoff, "failed")
+                journal.record("failed")
+        handoff = journal.handoff
         kept = f" The document is kept at {handoff.handoff_path}." if handoff.handoff_path else ""
-        begun = f" {handoff.successor_id} has the brief; call again to finish." if handoff.stands else ""
+        begun = _BEGUN.format(successor=handoff.successor_id) if handoff.has_taken_over else ""
         raise HandoffError(f"The handoff failed: {cause_of(error)}{begun}{kept}") from error
 
 
 def _result(status: Literal["created", "pending", "reused"], handoff: Handoff, note: str = "") -> Result:
     return Result(
         status=status,
-        new_session_id=handoff.successor[0],
+        new_session_id=handoff.successor.id,
         handoff_path=handoff.handoff_path,
         transcript_path=handoff.transcript_path,
         not_carried=handoff.not_carried,

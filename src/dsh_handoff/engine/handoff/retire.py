@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from msgspec.structs import replace
+
 from dsh_handoff.engine.handoff.forward import Outcome, forward
 from dsh_handoff.engine.handoff.successor import carrying
 from dsh_handoff.engine.host import Queued, SessionState, message
@@ -14,6 +16,7 @@ from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions.marker import FORWARDED_KIND
 from dsh_handoff.store.journal import Goal, Handoff
+from dsh_handoff.store.journal_writer import JournalWriter
 from dsh_handoff.store.store import Store
 
 _TYPED = ("user", "user-question-reply")
@@ -24,44 +27,44 @@ _JOB_NOTICE = re.compile(r"background job (\S+)")
 _SOON = timedelta(seconds=2)
 
 
-def note_working_state(store: Store, handoff: Handoff, state: SessionState, redactor: Redactor) -> None:
+def with_working_state(store: Store, handoff: Handoff, state: SessionState, redactor: Redactor) -> Handoff:
+    """The record with the source's goal and schedules, redacted."""
     # A restart disarms every goal, so what an earlier note of this handoff saw still counts.
     was_running = handoff.goal is not None and handoff.goal.running
-    goal, handoff.goal = state.goal, None
-    if goal and goal.phase != "complete":
-        running = goal.phase == "active" and (goal.activation == "armed" or was_running)
-        rounds_left = goal.max_goal_rounds - goal.rounds_started
-        handoff.goal = Goal(redactor.redact(goal.objective), rounds_left, running)
-    handoff.schedules = redacted(state.schedules, redactor)
-    if handoff.schedules != state.schedules or (
-        goal and handoff.goal and handoff.goal.objective != goal.objective
-    ):
-        handoff.leave_behind(_SECRET_REMOVED)
+    own, goal = state.goal, None
+    if own and own.phase != "complete":
+        running = own.phase == "active" and (own.activation == "armed" or was_running)
+        goal = Goal(redactor.redact(own.objective), own.max_goal_rounds - own.rounds_started, running)
+    schedules = redacted(state.schedules, redactor)
+    if schedules != state.schedules or (own and goal and goal.objective != own.objective):
+        handoff = handoff.leaving_behind(_SECRET_REMOVED)
     # The source gave its goal and schedules to a successor that is now gone.
     if handoff.replaces and (replaced := store.load(handoff.replaces)) and replaced.step == "done":
-        handoff.goal = replaced.goal if goal and goal.phase == "paused" else handoff.goal
-        handoff.schedules += replaced.schedules
+        goal = replaced.goal if own and own.phase == "paused" else goal
+        schedules += replaced.schedules
+    return replace(handoff, goal=goal, schedules=schedules)
 
 
 def is_steered(source: SessionState) -> bool:
     return any(queued.steers and queued.source.get("kind") in _TYPED for queued in source.inbox)
 
 
-def retire(services: Services, handoff: Handoff) -> None:
+def retire(services: Services, journal: JournalWriter) -> None:
+    handoff = journal.handoff
     source = services.host.describe(handoff.source.id)
     if source.goal and source.goal.phase == "active":
         services.host.pause_goal(source.id)
-    diverted = _move_live_work(services, handoff, source)
+    diverted = _move_live_work(services, journal, source)
     # A result may have come in just before it was diverted.
     _move_queue(services, handoff, services.host.describe(source.id).inbox if diverted else source.inbox)
     if handoff.goal or handoff.schedules:
-        successor = services.host.describe(handoff.successor[0])
-        _start_goal(services, handoff, successor)
-        _move_schedules(services, handoff, source, successor)
+        successor = services.host.describe(handoff.successor.id)
+        _start_goal(services, journal, successor)
+        _move_schedules(services, journal, source, successor)
 
 
-def _move_live_work(services: Services, handoff: Handoff, source: SessionState) -> bool:
-    contents = services.store.contents(handoff.id)
+def _move_live_work(services: Services, journal: JournalWriter, source: SessionState) -> bool:
+    contents = services.store.contents(journal.handoff.id)
     live = [work for work in contents.ledger.live if not work.owner] if contents else []
     # A job that has just ended has left a notice, whose output only the source could read.
     notices = (_JOB_NOTICE.match(q.text) for q in source.inbox if q.source.get("kind") == "tool-jobs")
@@ -72,7 +75,7 @@ def _move_live_work(services: Services, handoff: Handoff, source: SessionState) 
         services.host.divert(source.id, jobs, [work.id for work in subagents])
     for work in subagents:
         if work.interrupted:
-            with carrying(handoff, f"subagent {work.id}, which could not be interrupted"):
+            with carrying(journal, f"subagent {work.id}, which could not be interrupted"):
                 services.host.interrupt(source.id, work.id)
     return bool(jobs or subagents)
 
@@ -88,30 +91,30 @@ def _move_queue(services: Services, handoff: Handoff, inbox: Sequence[Queued]) -
         elif queued.source.get("kind") == "schedule":  # A reminder that has fallen due is still to be obeyed.
             with services.digest(handoff.source.id) as digest:
                 reminder = message(digest.redactor.redact(queued.text), "schedule", queued.id)
-            services.host.deliver(handoff.successor[0], reminder)
+            services.host.deliver(handoff.successor.id, reminder)
     # The rest is context for a step that the source will not take.
     if rest := [queued.id for queued in inbox if queued.id not in typed]:
         services.host.take_queued(handoff.source.id, rest, None)
 
 
-def _start_goal(services: Services, handoff: Handoff, successor: SessionState) -> None:
-    goal = handoff.goal
+def _start_goal(services: Services, journal: JournalWriter, successor: SessionState) -> None:
+    goal = journal.handoff.goal
     if goal is None or successor.goal:
         return
     if goal.rounds_left < 1:
-        handoff.leave_behind("the goal: it has no rounds left")
+        journal.leave_behind("the goal: it has no rounds left")
         return
-    with carrying(handoff, "the goal"):
+    with carrying(journal, "the goal"):
         services.host.create_goal(successor.id, goal.objective, goal.rounds_left, paused=not goal.running)
 
 
 def _move_schedules(
-    services: Services, handoff: Handoff, source: SessionState, successor: SessionState
+    services: Services, journal: JournalWriter, source: SessionState, successor: SessionState
 ) -> None:
     already_there = Counter(schedule["prompt"] for schedule in successor.schedules)
     on_source = {schedule["id"] for schedule in source.schedules}
-    for schedule in handoff.schedules:
-        with carrying(handoff, f"schedule {schedule['id']}"):
+    for schedule in journal.handoff.schedules:
+        with carrying(journal, f"schedule {schedule['id']}"):
             if already_there[schedule["prompt"]]:
                 already_there[schedule["prompt"]] -= 1
             else:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dsh_handoff.brief.language import Phrase, choose_language
-from dsh_handoff.engine.host import Host, HostFailed, Message, SessionState, message
+from dsh_handoff.engine.host import Host, HostFailed, Message, Presence, SessionState, message
 from dsh_handoff.engine.services import Services
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.sessions.marker import BRIEF_KIND, NOTICE_KIND
 from dsh_handoff.store.journal import Handoff, Model, Settings, derived_id
+from dsh_handoff.store.journal_writer import JournalWriter
 from dsh_handoff.store.store import Store
 
 _TITLE = Phrase("{title} (hop {hop})", "{title}（交接 {hop}）")
@@ -48,16 +49,17 @@ def check_preset(host: Host, preset: str) -> None:
 
 
 @contextmanager
-def carrying(handoff: Handoff, what: str) -> Iterator[None]:
+def carrying(journal: JournalWriter, what: str) -> Iterator[None]:
     """What the successor can work without is named in the result, and does not stop the handoff."""
     try:
         yield
     except HostFailed as error:
-        handoff.leave_behind(f"{what}: {error}")
+        journal.leave_behind(f"{what}: {error}")
 
 
-def prepare(host: Host, handoff: Handoff) -> None:
-    session_id, settings = handoff.successor
+def prepare(host: Host, journal: JournalWriter) -> None:
+    """Creates the successor, with its source's permissions and modes."""
+    session_id, settings = journal.handoff.successor.id, journal.handoff.successor.settings
     host.create(session_id, settings)
     if wanted := settings.permissions:
         try:
@@ -67,10 +69,10 @@ def prepare(host: Host, handoff: Handoff) -> None:
         if (given.sandbox, given.approval) != (wanted.sandbox, wanted.approval):
             raise HandoffError("The new session did not take this one's permissions, so it was not started.")
     if settings.plan_mode:
-        with carrying(handoff, "plan mode"):
+        with carrying(journal, "plan mode"):
             host.enter_plan_mode(session_id)
     if settings.working_directory:
-        with carrying(handoff, "working directory"):
+        with carrying(journal, "working directory"):
             host.set_working_directory(session_id, settings.working_directory)
 
 
@@ -82,22 +84,26 @@ def brief_message(store: Store, handoff: Handoff) -> Message:
     return message(store.brief(handoff.id), BRIEF_KIND, brief_id(handoff), handoffId=handoff.id)
 
 
-def list_in_workspace(host: Host, handoff: Handoff) -> None:
-    """Comes after the brief, because it is slow and the first request does not need it."""
-    session_id, settings = handoff.successor
-    with carrying(handoff, "its place in the workspace's list"):
-        host.attach(session_id, settings.cwd)
+def list_in_workspace(host: Host, journal: JournalWriter) -> None:
+    """Lists the successor. This is slow and the first request does not need it, so it comes last."""
+    successor = journal.handoff.successor
+    with carrying(journal, "its place in the workspace's list"):
+        host.attach(successor.id, successor.settings.cwd)
 
 
 def await_brief(host: Host, handoff: Handoff) -> None:
     """Until the brief is in the history, a crash could drop it."""
-    host.await_logged(handoff.successor[0], brief_id(handoff))
+    host.await_logged(handoff.successor.id, brief_id(handoff))
+
+
+def presence_of(host: Host, handoff: Handoff) -> Presence:
+    """Whether the successor can be used, and whether it has received its brief."""
+    return host.presence(handoff.successor.id, handoff.successor.settings, [brief_id(handoff)])
 
 
 def wake(services: Services, handoff: Handoff) -> None:
-    """For a successor that never got to answer, or whose queue a restart left waiting."""
-    session_id, settings = handoff.successor
-    presence = services.host.presence(session_id, settings, [brief_id(handoff)])
+    """Starts a successor that never got to answer, or whose queue a restart left waiting."""
+    session_id, presence = handoff.successor.id, presence_of(services.host, handoff)
     if presence.state != "ready" or presence.running:
         return
     services.host.resume_queue(session_id)

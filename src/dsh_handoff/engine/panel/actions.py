@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from dsh_handoff.brief.budget import tokens
 from dsh_handoff.brief.narrative import narrative_text, parse_narrative
@@ -51,13 +52,12 @@ def preview(services: Services, draft: Draft) -> Preview:
         # In the middle of a step the history ends on a call with no result, which a provider refuses.
         with services.host.hold(state.id) if state.running else nullcontext() as hold:
             if hold:
-                hold.stands()
+                hold.await_stop()
             request = with_narrative(services, request, state, hold)
     with services.publisher(state.id) as publisher:
         contents = services.compose(publisher, state, request.narrative, request.focus, request.notes)
-        handoff = publisher.open("handoff")
-        handoff.settings = inherited_settings(state, str(workspace), "", draft.preset, draft.model)
-        brief = publisher.brief(handoff, contents)
+        settings = inherited_settings(state, str(workspace), "", draft.preset, draft.model)
+        brief = publisher.brief(replace(publisher.open("handoff"), settings=settings), contents)
     return Preview(
         brief=brief.text,
         narrative=narrative_text(contents.narrative, contents.language) if contents.narrative else "",
@@ -77,7 +77,7 @@ def set_reminders(services: Services, reminders: Reminders) -> None:
 
 
 def _request(services: Services, draft: Draft) -> Request:
-    standing = services.store.standing(draft.session_id)
+    earlier = services.store.retiring_handoff(draft.session_id)
     edited = (draft.narrative or "").strip()
     return Request(
         session_id=draft.session_id,
@@ -86,5 +86,5 @@ def _request(services: Services, draft: Draft) -> Request:
         focus=draft.focus.strip(),
         preset=draft.preset,
         model=draft.model,
-        force_new=standing is not None and standing.id == draft.after,
+        force_new=earlier is not None and earlier.id == draft.after,
     )

@@ -41,10 +41,9 @@ def chain(services: Services, session_id: str) -> list[Link]:
     sources = [session_id]
     for source in sources:  # Grows, as successors come to light.
         for handoff in services.store.handoffs(source):
-            if handoff.step in ("briefed", "done") and handoff.successor_id not in (None, *links):
-                successor_id, settings = handoff.successor
-                links[successor_id] = Link(successor_id, settings.title)
-                sources.append(successor_id)
+            if handoff.has_reached_new_session and (successor := handoff.successor).id not in links:
+                links[successor.id] = Link(successor.id, successor.settings.title)
+                sources.append(successor.id)
     return list(links.values())
 
 

@@ -6,7 +6,6 @@ from dsh_handoff.brief.budget import tokens
 from dsh_handoff.engine.services import Services
 from dsh_handoff.engine.tracker import Tracked
 from dsh_handoff.pipeline.pressure import LEVELS, Level, Reading
-from dsh_handoff.store.journal import Handoff
 from dsh_handoff.validation import Camel
 
 
@@ -57,7 +56,7 @@ def status(services: Services, session: Tracked) -> Status:
     cause = max(bars, key=lambda bar: (LEVELS.index(bar.level), bar.value / bar.thresholds[0]))
     handoffs = services.store.handoffs(session.info.id)
     successors = [
-        Successor(h.id, h.successor[0], h.handoff_path, h.not_carried) for h in handoffs if _took_over(h)
+        Successor(h.id, h.successor.id, h.handoff_path, h.not_carried) for h in handoffs if h.has_taken_over
     ]
     return Status(
         level=reading.level,
@@ -66,7 +65,7 @@ def status(services: Services, session: Tracked) -> Status:
         history=list({**dict(session.gauge.history), reading.steps: reading.context_tokens}.items()),
         reminders=not services.store.is_quiet(session.info.id),
         successor=successors[-1] if successors else None,
-        unfinished=any(handoff.stands and handoff.step != "done" for handoff in handoffs),
+        unfinished=any(handoff.is_unfinished_handoff for handoff in handoffs),
         auto_open=services.config.auto_open_new_session,
     )
 
@@ -93,11 +92,3 @@ def saving(services: Services, session: Tracked) -> Saving:
         brief = publisher.brief(publisher.open("handoff"), services.compose(publisher, state, None))
     starts_with = services.host.fixed_tokens(state.id) + tokens(brief.text)
     return Saving(starts_with, max(session.reading(services.config).context_tokens - starts_with, 0))
-
-
-def _took_over(handoff: Handoff) -> bool:
-    """Whether another session has the brief and goes on with the work."""
-    if handoff.kind == "move":
-        # Where the host cannot move a session, a copy that is made with its brief takes its place.
-        return handoff.successor_id != handoff.source.id and handoff.step in ("created", "done")
-    return handoff.stands and handoff.step != "created"

@@ -22,6 +22,7 @@ from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.pipeline.repository import take_baseline
 from dsh_handoff.redaction import local_redactor
 from dsh_handoff.store.journal import Handoff
+from dsh_handoff.store.journal_writer import JournalWriter
 from dsh_handoff.store.relocations import Relocation
 
 _ARRIVED = {
@@ -54,9 +55,12 @@ _NOTES = (".md", ".txt")
 _TOKENS_PER_LISTED_CHAR = 6
 
 
-def write_brief(services: Services, handoff: Handoff, relocation: Relocation, state: SessionState) -> None:
-    """The documents go to the target, so that the source's workspace stays as it is."""
-    session_id, settings = handoff.successor
+def write_brief(
+    services: Services, journal: JournalWriter, relocation: Relocation, state: SessionState
+) -> None:
+    """Writes the brief. Its copies go to the target, so that the source's workspace stays as it is."""
+    handoff = journal.handoff
+    session_id, settings = handoff.successor.id, handoff.successor.settings
     target, old = Path(settings.cwd), Path(state.cwd or "")
     notes = [_ARRIVED[handoff.kind], *(Phrase(*note) for note in relocation.notes)]
     whole = relocation.history == "full"
@@ -74,12 +78,12 @@ def write_brief(services: Services, handoff: Handoff, relocation: Relocation, st
             more += [*_listed(_CITED, found, room, language), *_listed(_MISSING, missing, room, language)]
         all_notes = (*contents.notes, *redacted(more, digest.redactor))
         contents = replace(contents, notes=all_notes, has_history=whole)
-        publisher.publish(handoff, contents, None if state.read_only else target)
+        journal.handoff = publisher.publish(handoff, contents, None if state.read_only else target).handoff
 
 
 def note_baseline(services: Services, handoff: Handoff) -> None:
     """Later briefs tell the session's own changes from those that the target already had."""
-    session_id, settings = handoff.successor
+    session_id, settings = handoff.successor.id, handoff.successor.settings
     with suppress(GitFailed, OSError):
         git = Git(Path(settings.cwd), services.config.git_timeout_ms)
         services.store.save_baseline(session_id, take_baseline(git, time.time(), local_redactor()))

@@ -19,7 +19,7 @@ from dsh_handoff.engine.relocation.relocate import (
     relocate_now,
 )
 from dsh_handoff.engine.services import Services
-from dsh_handoff.store.relocations import History, is_unfinished
+from dsh_handoff.store.relocations import History
 
 _REPORTS = {
     "created": Phrase(
@@ -105,5 +105,5 @@ SUBCOMMANDS: tuple[Subcommand, ...] = (
 
 def recover(services: Services) -> None:
     """Runs once when the engine starts. A move may wait for a turn, so each has its own thread."""
-    for handoff in filter(is_unfinished, services.store.handoffs()):
+    for handoff in (found for found in services.store.handoffs() if found.is_unfinished_relocation):
         threading.Thread(target=recover_relocation, args=(services, handoff), daemon=True).start()

@@ -10,42 +10,45 @@ from dsh_handoff.engine.services import Services
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.sessions.marker import NOTICE_KIND
 from dsh_handoff.store.journal import Handoff, derived_id
+from dsh_handoff.store.journal_writer import JournalWriter
 from dsh_handoff.store.relocations import Relocation
 
 _START = "Carry on from the handoff brief above."
 
 
-def make_copy(services: Services, handoff: Handoff, relocation: Relocation, state: SessionState) -> None:
+def make_copy(
+    services: Services, journal: JournalWriter, relocation: Relocation, state: SessionState
+) -> None:
     """The source must be inside the tool call, or held. A copy that fails is not left in sight."""
     try:
-        write_brief(services, handoff, relocation, state)
-        brief = successor.brief_message(services.store, handoff)
-        RelocatingHost(services.host).copy(handoff, brief, whole=relocation.history == "full")
-        set_up_copy(services, handoff)
+        write_brief(services, journal, relocation, state)
+        brief = successor.brief_message(services.store, journal.handoff)
+        RelocatingHost(services.host).copy(journal.handoff, brief, whole=relocation.history == "full")
+        set_up_copy(services, journal)
     except (HandoffError, OSError):
         with suppress(OSError):
-            services.store.record(handoff, "failed")
+            journal.record("failed")
         with suppress(HostFailed):  # It may not have come to exist.
-            services.host.archive(handoff.successor[0])
+            services.host.archive(journal.handoff.successor.id)
         raise
 
 
-def set_up_copy(services: Services, handoff: Handoff) -> None:
-    if handoff.step == "written":
-        successor.prepare(services.host, handoff)
-        note_baseline(services, handoff)
-        services.store.record(handoff, "created")
+def set_up_copy(services: Services, journal: JournalWriter) -> None:
+    if journal.handoff.step == "written":
+        successor.prepare(services.host, journal)
+        note_baseline(services, journal.handoff)
+        journal.record("created")
 
 
-def finish_copy(services: Services, handoff: Handoff, relocation: Relocation) -> None:
-    set_up_copy(services, handoff)
-    if handoff.step == "created":
-        successor.list_in_workspace(services.host, handoff)
-        start_turn(services, handoff, relocation)
-        services.store.record(handoff, "done")
+def finish_copy(services: Services, journal: JournalWriter, relocation: Relocation) -> None:
+    set_up_copy(services, journal)
+    if journal.handoff.step == "created":
+        successor.list_in_workspace(services.host, journal)
+        start_turn(services, journal.handoff, relocation)
+        journal.record("done")
 
 
 def start_turn(services: Services, handoff: Handoff, relocation: Relocation) -> None:
     if relocation.start_turn:
         start = message(_START, NOTICE_KIND, derived_id(handoff.id, "start"))
-        services.host.deliver(handoff.successor[0], start)
+        services.host.deliver(handoff.successor.id, start)

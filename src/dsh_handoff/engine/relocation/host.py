@@ -32,7 +32,7 @@ class RelocatingHost:
 
     def copy(self, handoff: Handoff, brief: Message, whole: bool) -> None:
         """The new session appears with its history and its brief, or not at all."""
-        session_id, settings = handoff.successor
+        session_id, settings = handoff.successor.id, handoff.successor.settings
         self._call(
             "copy",
             object,

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from dsh_handoff.engine.handoff import successor
-from dsh_handoff.engine.handoff.retire import note_working_state, retire
+from dsh_handoff.engine.handoff.retire import retire, with_working_state
 from dsh_handoff.engine.host import Delivery, HostFailed, SessionState, message
 from dsh_handoff.engine.relocation.briefing import note_baseline, write_brief
 from dsh_handoff.engine.relocation.copy import make_copy, set_up_copy, start_turn
@@ -18,6 +20,7 @@ from dsh_handoff.engine.services import Services, existing_workspace
 from dsh_handoff.errors import HandoffError, cause_of
 from dsh_handoff.sessions.marker import NOTICE_KIND
 from dsh_handoff.store.journal import Handoff, Step
+from dsh_handoff.store.journal_writer import JournalWriter
 from dsh_handoff.store.moves import LogFolders, log_folders
 from dsh_handoff.store.relocations import Relocation, load_relocation, save_relocation
 
@@ -39,26 +42,28 @@ def move_after_turn(services: Services, handoff: Handoff) -> None:
     while _waits(services, handoff):
         hold, cancelled = RelocatingHost(services.host).hold_between_turns(handoff.source.id)
         with hold:
-            hold.stands()
+            hold.await_stop()
             with services.store.lock(handoff.source.id):
                 if not _waits(services, handoff):
                     return
+                journal = JournalWriter(services.store, handoff)
                 relocation = load_relocation(services.store, handoff)
                 if cancelled and relocation.by_model:
-                    _give_up(services, handoff, "cancelled", "The user cancelled the turn.", "inject")
+                    _give_up(services, journal, "cancelled", "The user cancelled the turn.", "inject")
                 # Otherwise a new turn slipped in before the hold, and the move waits for that one too.
                 elif not (state := services.host.describe(handoff.source.id)).running:
                     with _ending(services, handoff):
-                        _move(services, handoff, relocation, state)
+                        _move(services, journal, relocation, state)
 
 
-def recover_move(services: Services, handoff: Handoff, relocation: Relocation) -> None:
+def recover_move(services: Services, journal: JournalWriter, relocation: Relocation) -> None:
     """For a move that had begun. The source's lock must be held."""
+    handoff = journal.handoff
     with _ending(services, handoff):
         if handoff.step == "written" and not _has_arrived(services, handoff):
-            _roll_back(services, handoff, "The move was interrupted.", "inject")
+            _roll_back(services, journal, "The move was interrupted.", "inject")
         else:
-            _finish(services, handoff, relocation)
+            _finish(services, journal, relocation)
 
 
 @contextmanager
@@ -73,36 +78,40 @@ def _ending(services: Services, handoff: Handoff) -> Iterator[None]:
 def _waits(services: Services, handoff: Handoff) -> bool:
     """A later request, or another process, may have ended it."""
     saved = services.store.load(handoff.id)
-    return saved is not None and saved.step == "opened"
+    return saved is not None and saved.is_waiting_move
 
 
-def _move(services: Services, handoff: Handoff, relocation: Relocation, state: SessionState) -> None:
-    session_id, settings = handoff.successor
+def _move(services: Services, journal: JournalWriter, relocation: Relocation, state: SessionState) -> None:
+    session_id, settings = journal.handoff.successor.id, journal.handoff.successor.settings
     try:
         existing_workspace(settings.cwd)
         if settings.cwd == state.cwd:
-            write_brief(services, handoff, relocation, state)
-            brief = successor.brief_message(services.store, handoff)
+            write_brief(services, journal, relocation, state)
+            brief = successor.brief_message(services.store, journal.handoff)
             RelocatingHost(services.host).add_brief(session_id, brief)
         else:
             refuse_live_work(services, state)
             with services.digest(state.id) as digest:
-                note_working_state(services.store, handoff, state, digest.redactor)
+                handoff = with_working_state(services.store, journal.handoff, state, digest.redactor)
             # Since the request, the user may have narrowed the permissions.
-            handoff.settings = successor.inherited_settings(state, settings.cwd, settings.title)
-            (_move_log if session_id == state.id else make_copy)(services, handoff, relocation, state)
+            settings = successor.inherited_settings(state, settings.cwd, settings.title)
+            journal.handoff = replace(handoff, settings=settings)
+            (_move_log if session_id == state.id else make_copy)(services, journal, relocation, state)
     except (HandoffError, OSError) as error:
-        _roll_back(services, handoff, cause_of(error), "followup")
+        _roll_back(services, journal, cause_of(error), "followup")
     else:
-        _finish(services, handoff, relocation)
+        _finish(services, journal, relocation)
 
 
-def _move_log(services: Services, handoff: Handoff, relocation: Relocation, state: SessionState) -> None:
-    host, cwd = RelocatingHost(services.host), handoff.successor[1].cwd
-    write_brief(services, handoff, relocation, state)
-    relocation.folders = host.log_folders(state.id, cwd)
-    save_relocation(services.store, handoff, relocation)
-    folders = LogFolders(handoff, *map(Path, relocation.folders))
+def _move_log(
+    services: Services, journal: JournalWriter, relocation: Relocation, state: SessionState
+) -> None:
+    write_brief(services, journal, relocation, state)
+    host, handoff = RelocatingHost(services.host), journal.handoff
+    cwd = handoff.successor.settings.cwd
+    old, new = host.log_folders(state.id, cwd)
+    save_relocation(services.store, handoff, replace(relocation, folders=(old, new)))
+    folders = LogFolders(handoff, Path(old), Path(new))
     host.unload(state.id)
     folders.set_aside()
     host.write_moved(state.id, cwd, successor.brief_message(services.store, handoff))
@@ -113,39 +122,41 @@ def _move_log(services: Services, handoff: Handoff, relocation: Relocation, stat
 def _has_arrived(services: Services, handoff: Handoff) -> bool:
     if folders := log_folders(services.store, handoff):
         return folders.settle()
-    presence = services.host.presence(*handoff.successor, [successor.brief_id(handoff)])
+    presence = successor.presence_of(services.host, handoff)
     if presence.state == "elsewhere":
         raise HandoffError("Another process has the session, so its move is left for the next start.")
     return bool(presence.received)
 
 
-def _finish(services: Services, handoff: Handoff, relocation: Relocation) -> None:
+def _finish(services: Services, journal: JournalWriter, relocation: Relocation) -> None:
     """The session is in the target, and there is no way back."""
-    session_id, settings = handoff.successor
+    handoff = journal.handoff
+    session_id, settings = handoff.successor.id, handoff.successor.settings
     try:
         if session_id != handoff.source.id:
-            set_up_copy(services, handoff)
-            _take_over(services, handoff)
-        elif relocation.folders:
+            set_up_copy(services, journal)
+            _take_over(services, journal)
+        elif log_folders(services.store, handoff):
             note_baseline(services, handoff)
             _bring_back(services, session_id)
-        services.store.record(handoff, "created")
+        journal.record("created")
         if settings.title:
-            with successor.carrying(handoff, "its new title"):
+            with successor.carrying(journal, "its new title"):
                 RelocatingHost(services.host).retitle(session_id, settings.title)
         start_turn(services, handoff, relocation)
     finally:
-        _restart_work(services, handoff, session_id)
-    services.store.record(handoff, "done")
+        _restart_work(services, journal, session_id)
+    journal.record("done")
 
 
-def _take_over(services: Services, handoff: Handoff) -> None:
+def _take_over(services: Services, journal: JournalWriter) -> None:
     """Where the id has to change, the copy takes the source's queue and schedules, and its place."""
+    handoff = journal.handoff
     source = services.host.describe(handoff.source.id)
     queued = [message.id for message in source.inbox if message.source.get("kind") != "goal"]
     services.host.take_queued(source.id, queued, handoff.successor_id)
-    retire(services, handoff)
-    successor.list_in_workspace(services.host, handoff)
+    retire(services, journal)
+    successor.list_in_workspace(services.host, journal)
     services.host.archive(source.id)
 
 
@@ -158,31 +169,34 @@ def _bring_back(services: Services, session_id: str) -> None:
     services.host.attach(session_id, cwd)
 
 
-def _restart_work(services: Services, handoff: Handoff, session_id: str) -> None:
+def _restart_work(services: Services, journal: JournalWriter, session_id: str) -> None:
     """A session that is loaded anew neither takes up its queue nor goes on with its goal."""
-    if handoff.successor[1].cwd == handoff.source.cwd:
+    handoff = journal.handoff
+    if handoff.successor.settings.cwd == handoff.source.cwd:
         return
     host, state = RelocatingHost(services.host), services.host.describe(session_id)
     if old_rounds := [message.id for message in state.inbox if message.source.get("kind") == "goal"]:
         services.host.take_queued(session_id, old_rounds, None)
     services.host.resume_queue(session_id)
     if handoff.goal and handoff.goal.running and state.goal and state.goal.activation != "armed":
-        with successor.carrying(handoff, "the goal"):
+        with successor.carrying(journal, "the goal"):
             host.resume_goal(session_id)
 
 
-def _roll_back(services: Services, handoff: Handoff, cause: str, delivery: Delivery) -> None:
+def _roll_back(services: Services, journal: JournalWriter, cause: str, delivery: Delivery) -> None:
+    handoff = journal.handoff
     if folders := log_folders(services.store, handoff):
         folders.roll_back()
         with suppress(HostFailed):  # The old workspace may be gone.
             _bring_back(services, handoff.source.id)
-        _restart_work(services, handoff, handoff.source.id)
-    _give_up(services, handoff, "failed", cause, delivery)
+        _restart_work(services, journal, handoff.source.id)
+    _give_up(services, journal, "failed", cause, delivery)
 
 
-def _give_up(services: Services, handoff: Handoff, step: Step, cause: str, delivery: Delivery) -> None:
-    notice = _NOT_MOVED.format(target=handoff.successor[1].cwd, cause=cause)
+def _give_up(services: Services, journal: JournalWriter, step: Step, cause: str, delivery: Delivery) -> None:
+    handoff = journal.handoff
+    notice = _NOT_MOVED.format(target=handoff.successor.settings.cwd, cause=cause)
     try:
-        services.store.record(handoff, step)
+        journal.record(step)
     finally:
         services.host.deliver(handoff.source.id, message(notice, NOTICE_KIND), delivery)

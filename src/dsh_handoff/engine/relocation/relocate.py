@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from dsh_handoff.brief.markdown import one_line
 from dsh_handoff.engine.handoff import successor
 from dsh_handoff.engine.handoff.hand_off import Request, is_usable
@@ -19,7 +21,8 @@ from dsh_handoff.engine.services import Services
 from dsh_handoff.errors import BadInput, HandoffError
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.store.journal import Handoff, successor_id_of
-from dsh_handoff.store.relocations import History, Relocation, is_unfinished, load_relocation, save_relocation
+from dsh_handoff.store.journal_writer import JournalWriter
+from dsh_handoff.store.relocations import History, Relocation, load_relocation, save_relocation
 from dsh_handoff.validation import Camel
 
 Mode = Literal["copy", "move"]
@@ -58,14 +61,15 @@ def relocate(services: Services, request: Request, to: Destination) -> Outcome:
         if to.mode == "move":
             threading.Thread(target=move_after_turn, args=(services, handoff), daemon=True).start()
             return _outcome("queued", handoff)
+        journal = JournalWriter(services.store, handoff)
         try:
-            make_copy(services, handoff, relocation, state)
+            make_copy(services, journal, relocation, state)
         except (HandoffError, OSError) as error:
             raise HandoffError(f"The copy failed, and this session is unchanged: {error}") from error
-        finish_copy(services, handoff, relocation)
+        finish_copy(services, journal, relocation)
         if to.start_turn:
-            services.host.outlast(state.id, handoff.successor[0])
-        return _outcome("created", handoff)
+            services.host.stay_open_for(state.id, handoff.successor.id)
+        return _outcome("created", journal.handoff)
 
 
 def relocate_now(services: Services, session_id: str, to: Destination) -> tuple[Outcome, Request]:
@@ -73,14 +77,14 @@ def relocate_now(services: Services, session_id: str, to: Destination) -> tuple[
     request = Request(session_id=session_id, narrative=None, by="user")
     _check(services, session_id, to)  # Before a model call is spent, or a step waited for.
     with services.host.hold(session_id) as hold:
-        hold.stands()
+        hold.await_stop()
         state, cwd = _check(services, session_id, to)
         with services.digest(session_id) as digest:
             if digest.is_blank:
                 raise HandoffError(f"This session has nothing to {to.mode} yet.")
         if not _earlier_attempt(services, request, to, state, cwd):
             request = with_narrative(services, request, state, hold)
-        if not hold.stands():
+        if not hold.await_stop():
             raise HandoffError(f"The {to.mode} was called off, because the turn was cancelled.")
         return relocate(services, request, to), request
 
@@ -89,18 +93,18 @@ def recover_relocation(services: Services, handoff: Handoff) -> None:
     with services.store.lock(handoff.source.id):
         # Another process may have been at work on it.
         handoff = services.store.load(handoff.id) or handoff
-        if not is_unfinished(handoff):
+        if not handoff.is_unfinished_relocation:
             return
-        relocation = load_relocation(services.store, handoff)
-        relocation.recovered = True
+        journal = JournalWriter(services.store, handoff)
+        relocation = replace(load_relocation(services.store, handoff), recovered=True)
         save_relocation(services.store, handoff, relocation)
-        if handoff.kind == "move" and handoff.step != "opened":
-            recover_move(services, handoff, relocation)
+        if handoff.kind == "move" and not handoff.is_waiting_move:
+            recover_move(services, journal, relocation)
         elif handoff.kind == "copy" and is_usable(services, handoff):
-            finish_copy(services, handoff, relocation)
+            finish_copy(services, journal, relocation)
         elif handoff.kind == "copy":
-            services.store.record(handoff, "failed")
-    if handoff.step == "opened":
+            journal.record("failed")
+    if handoff.is_waiting_move:
         move_after_turn(services, handoff)
 
 
@@ -134,11 +138,11 @@ def _earlier_attempt(
     # A copy that takes up the request in its history must not copy itself in turn.
     own_origin = filter(None, map(services.store.load, arrived_by))
     for earlier in (*reversed(services.store.handoffs(state.id)), *own_origin):
-        if earlier.kind != to.mode or earlier.step in ("failed", "cancelled"):
+        if earlier.kind != to.mode or earlier.came_to_nothing:
             continue
         relocation = load_relocation(services.store, earlier)
         is_origin = earlier.source.id != state.id
-        if (earlier.successor[1].cwd, relocation.history, relocation.title) != (cwd, to.history, title):
+        if (earlier.successor.settings.cwd, relocation.history, relocation.title) != (cwd, to.history, title):
             continue
         written_since = user_messages - (
             0 if is_origin and to.history == "summary" else earlier.user_messages
@@ -149,7 +153,7 @@ def _earlier_attempt(
             continue
         if to.mode == "copy" and is_usable(services, earlier):
             return earlier
-        if to.mode == "move" and (earlier.step == "opened" or cwd == state.cwd):
+        if to.mode == "move" and (earlier.is_waiting_move or cwd == state.cwd):
             return earlier
     return None
 
@@ -157,12 +161,14 @@ def _earlier_attempt(
 def _repeat(services: Services, handoff: Handoff, wants_turn: bool) -> Outcome:
     relocation = load_relocation(services.store, handoff)
     if wants_turn and not relocation.start_turn:
-        relocation.start_turn = True
+        relocation = replace(relocation, start_turn=True)
         save_relocation(services.store, handoff, relocation)
     if handoff.kind == "copy":
-        finish_copy(services, handoff, relocation)
+        journal = JournalWriter(services.store, handoff)
+        finish_copy(services, journal, relocation)
+        handoff = journal.handoff
         start_turn(services, handoff, relocation)
-    return _outcome("queued" if handoff.step == "opened" else "reused", handoff)
+    return _outcome("queued" if handoff.is_waiting_move else "reused", handoff)
 
 
 def _open(
@@ -174,12 +180,13 @@ def _open(
         texts = (request.narrative, to.title, state.title)
         narrative, title, source_title = redacted(texts, publisher.digest.redactor)
     keeps_id = to.mode == "move" and (cwd == state.cwd or RelocatingHost(services.host).can_move(state.id))
-    handoff.successor_id = state.id if keeps_id else successor_id_of(handoff.id)
+    successor_id = state.id if keeps_id else successor_id_of(handoff.id)
     # A whole history brings its title along.
     fresh_title = successor.successor_title(services, source_title, handoff.hop)
-    handoff.settings = successor.inherited_settings(
+    settings = successor.inherited_settings(
         state, cwd, title or (fresh_title if to.history == "summary" else "")
     )
+    handoff = replace(handoff, successor_id=successor_id, settings=settings)
     relocation = Relocation(
         history=to.history,
         start_turn=to.start_turn,
@@ -189,15 +196,15 @@ def _open(
         notes=request.notes,
     )
     for waiting in store.handoffs(state.id) if to.mode == "move" else ():
-        if waiting.kind == "move" and waiting.step == "opened":
-            store.record(waiting, "cancelled")
+        if waiting.is_waiting_move:
+            store.save(waiting.at("cancelled"))
     save_relocation(store, handoff, relocation)
     store.save(handoff)
     return handoff, relocation
 
 
 def _outcome(status: Literal["created", "reused", "queued"], handoff: Handoff) -> Outcome:
-    session_id, settings = handoff.successor
+    session_id, settings = handoff.successor.id, handoff.successor.settings
     id_changes = handoff.kind == "move" and session_id != handoff.source.id
     return Outcome(
         status=status,

@@ -17,7 +17,7 @@ class TooLarge(Exception):
     pass
 
 
-class Place:
+class DocumentFile:
     def __init__(self, workspace: Path) -> None:
         self.root = enclosing_repository(workspace) or workspace.resolve()
         self.name = self._file().relative_to(self.root).as_posix()  # As Git knows it.

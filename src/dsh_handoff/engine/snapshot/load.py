@@ -11,14 +11,14 @@ from dsh_handoff.brief.shorten import clip
 from dsh_handoff.brief.snapshot.read import Snapshot, largest_file, read_snapshot, too_large
 from dsh_handoff.engine.host import message
 from dsh_handoff.engine.services import Services
-from dsh_handoff.engine.snapshot.document_path import DOCUMENT, Place, TooLarge
+from dsh_handoff.engine.snapshot.document_path import DOCUMENT, DocumentFile, TooLarge
 from dsh_handoff.engine.snapshot.drift import Drift, find_drift
 from dsh_handoff.engine.snapshot.idle import kept_idle
-from dsh_handoff.engine.snapshot.saved_copies import kept_save
 from dsh_handoff.errors import BadInput
 from dsh_handoff.git import Git, GitFailed
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.sessions.marker import BRIEF_KIND
+from dsh_handoff.store.saves import saved_state_of
 
 _LISTED_FILES = 50
 _LISTED_COMMITS = 10
@@ -77,13 +77,13 @@ def load(services: Services, session_id: str, language: Language) -> Loaded:
     config = services.config
     with kept_idle(services, session_id):
         _, workspace = services.source(session_id)
-        place = Place(workspace)
-        snapshot = _read(place, config.max_document_bytes)
-        git = Git(place.root, config.git_timeout_ms)
-        handoff_id, kept = snapshot.stamp.id if snapshot.stamp else "", None
+        document_file = DocumentFile(workspace)
+        snapshot = _read(document_file, config.max_document_bytes)
+        git = Git(document_file.root, config.git_timeout_ms)
+        handoff_id, saved_state = snapshot.stamp.id if snapshot.stamp else "", None
         try:
-            kept = kept_save(services.store, handoff_id, git, place.root)
-            drift = find_drift(snapshot, kept, git, place)
+            saved_state = saved_state_of(services.store, handoff_id, git, document_file.root)
+            drift = find_drift(snapshot, saved_state, git, document_file)
         except GitFailed as error:
             drift = Drift(failure=str(error))
         with services.digest(session_id) as digest:
@@ -91,26 +91,28 @@ def load(services: Services, session_id: str, language: Language) -> Loaded:
             if not digest.user_messages:  # The notes are then the only sign of the user's language.
                 language = choose_language(config.language, _prose(snapshot))
         report = "\n- ".join(_report(drift, language))
-        opening = _PREAMBLE(language, document=DOCUMENT), (_RECALL if kept else _NO_RECALL)(language)
+        opening = _PREAMBLE(language, document=DOCUMENT), (_RECALL if saved_state else _NO_RECALL)(language)
         ask = [wording.ASK_FOR_REDACTED(language)] if "<redacted:" in notes else []
         text = "\n\n".join(
             [" ".join([*opening, *ask]), report, fenced(notes, "markdown"), _CONFIRM(language)]
         )
-        link = {"handoffId": handoff_id} if kept else {}
+        link = {"handoffId": handoff_id} if saved_state else {}
         services.host.deliver(session_id, message(text, BRIEF_KIND, None, document=DOCUMENT, **link))
-    return Loaded(place.path, language, report)
+    return Loaded(document_file.path, language, report)
 
 
-def _read(place: Place, max_bytes: int) -> Snapshot:
+def _read(document_file: DocumentFile, max_bytes: int) -> Snapshot:
     try:
-        data = place.read(largest_file(max_bytes))
+        data = document_file.read(largest_file(max_bytes))
     except TooLarge:
-        raise too_large(str(place.path), max_bytes) from None
+        raise too_large(str(document_file.path), max_bytes) from None
     except OSError as error:
-        raise BadInput(f"{place.path} cannot be read: {error.strerror}.") from None
+        raise BadInput(f"{document_file.path} cannot be read: {error.strerror}.") from None
     if data is None:
-        raise BadInput(f"{place.path} does not exist. Run /handoff save in the session that has the work.")
-    return read_snapshot(data, str(place.path), max_bytes)
+        raise BadInput(
+            f"{document_file.path} does not exist. Run /handoff save in the session that has the work."
+        )
+    return read_snapshot(data, str(document_file.path), max_bytes)
 
 
 def _prose(snapshot: Snapshot) -> list[str]:

@@ -21,10 +21,9 @@ from dsh_handoff.brief.snapshot.write import Change, Draft
 from dsh_handoff.engine.host import SessionState, message
 from dsh_handoff.engine.services import Services
 from dsh_handoff.engine.side_request import TO_BE_COMMITTED, SideRequestFailed, ask_for_narrative
-from dsh_handoff.engine.snapshot.document_path import DOCUMENT, Place, TooLarge
+from dsh_handoff.engine.snapshot.document_path import DOCUMENT, DocumentFile, TooLarge
 from dsh_handoff.engine.snapshot.drift import SHORT_DIGITS, joint_fingerprint
-from dsh_handoff.engine.snapshot.idle import kept_idle, require_standing
-from dsh_handoff.engine.snapshot.saved_copies import REPLACED, SAVED, Kept, keep, repository_of
+from dsh_handoff.engine.snapshot.idle import kept_idle, require_not_cancelled
 from dsh_handoff.errors import BadInput, HandoffError
 from dsh_handoff.git import NO_COMMIT, Git, GitFailed, fingerprints
 from dsh_handoff.pipeline.boundary import redacted
@@ -32,6 +31,7 @@ from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.redaction import count_placeholders, local_redactor
 from dsh_handoff.sessions.marker import NOTICE_KIND
 from dsh_handoff.store.journal import Handoff
+from dsh_handoff.store.saves import SavedState, keep_replaced, keep_save, repository_of
 
 # Whatever else stands in the document's place is kept up to this size, and above it is not replaced.
 _MAX_REPLACED_BYTES = 16 * 2**20
@@ -67,7 +67,7 @@ class _Moment:
 def save(services: Services, session_id: str, language: Language) -> Saved:
     with kept_idle(services, session_id) as hold:
         state, workspace = _writable(services, session_id)
-        place = Place(workspace)
+        document_file = DocumentFile(workspace)
         with services.digest(session_id) as digest:
             if not digest.did_work and not digest.received:
                 raise HandoffError("This session has nothing to save yet.")
@@ -75,17 +75,20 @@ def save(services: Services, session_id: str, language: Language) -> Saved:
         try:
             narrative = ask_for_narrative(services, state, hold=hold, scope=TO_BE_COMMITTED)
         except SideRequestFailed as cause:
-            require_standing(hold)
+            require_not_cancelled(hold)
             raise _not_saved(f"the model gave no summary ({cause})") from None
-        require_standing(hold)
+        require_not_cancelled(hold)
         state, _ = _writable(services, session_id)  # The user may have narrowed it meanwhile.
         try:
-            with services.store.lock(f"save {place.root}"), services.publisher(session_id) as publisher:
-                saved = _save(services, publisher, state, place, narrative, moment)
+            with (
+                services.store.lock(f"save {document_file.root}"),
+                services.publisher(session_id) as publisher,
+            ):
+                saved = _save(services, publisher, state, document_file, narrative, moment)
         except GitFailed as error:
             raise _not_saved(str(error).rstrip(".")) from None
         except OSError as error:
-            raise _not_saved(f"{error.strerror} ({error.filename or place.path})") from None
+            raise _not_saved(f"{error.strerror} ({error.filename or document_file.path})") from None
         services.host.deliver(session_id, message(_CONFIRM(language, document=DOCUMENT), NOTICE_KIND))
     return saved
 
@@ -105,34 +108,33 @@ def _save(
     services: Services,
     publisher: Publisher,
     state: SessionState,
-    place: Place,
+    document_file: DocumentFile,
     narrative: Narrative,
     moment: _Moment,
 ) -> Saved:
     store, max_bytes = services.store, services.config.max_document_bytes
     try:
-        previous = place.read(max(_MAX_REPLACED_BYTES, largest_file(max_bytes)))
+        previous = document_file.read(max(_MAX_REPLACED_BYTES, largest_file(max_bytes)))
     except TooLarge:
         raise _not_saved("it is too large to keep a copy of, so move it away first") from None
-    handoff = publisher.open("save")
-    handoff.created_at = moment.time
+    handoff = replace(publisher.open("save"), created_at=moment.time)
     contents = services.compose(publisher, state, narrative, with_live_work=False)
-    draft, kept = _draft(publisher, handoff, _without_document(contents), place, moment)
+    draft, saved_state = _draft(publisher, handoff, _without_document(contents), document_file, moment)
     written = draft.write(max_bytes)
-    data, folder = written.text.encode(), store.folder(handoff.id)
-    publisher.publish(handoff, contents, None)
-    store.write(folder / SAVED, data)
-    keep(store, handoff.id, kept)
-    handoff.step, handoff.handoff_path = "done", str(folder / SAVED)
-    store.save(handoff)  # Before the document, which must never name a record that is not there.
+    data = written.text.encode()
+    handoff = publisher.publish(handoff, contents, None).handoff
+    stored = keep_save(store, handoff.id, data, saved_state)
+    # Before the document, which must never name a record that is not there.
+    store.save(replace(handoff.at("done"), handoff_path=str(stored)))
     if previous and _is_newer(previous, moment):
-        raise _not_saved(f"a newer save got there first. This one is kept at {folder / SAVED}")
+        raise _not_saved(f"a newer save got there first. This one is kept at {stored}")
+    replaced = None
     if previous:
         text = publisher.digest.redactor.redact(previous.decode(errors="surrogateescape"))
-        store.write(folder / REPLACED, text.encode(errors="surrogateescape"))
-    place.write(data)
+        replaced = keep_replaced(store, handoff.id, text.encode(errors="surrogateescape"))
+    document_file.write(data)
     secrets = sum(count_placeholders(written.text).values())
-    return Saved(place.path, len(data), written.shortened, secrets, folder / REPLACED if previous else None)
+    return Saved(document_file.path, len(data), written.shortened, secrets, replaced)
 
 
 def _is_newer(document: bytes, moment: _Moment) -> bool:
@@ -150,25 +152,25 @@ def _without_document(contents: Contents) -> Contents:
 
 
 def _draft(
-    publisher: Publisher, handoff: Handoff, contents: Contents, place: Place, moment: _Moment
-) -> tuple[Draft, Kept]:
+    publisher: Publisher, handoff: Handoff, contents: Contents, document_file: DocumentFile, moment: _Moment
+) -> tuple[Draft, SavedState]:
     config, redactor = publisher.config, publisher.digest.redactor
-    cwd = Path(handoff.source.cwd or place.root)
-    git = Git(place.root, config.git_timeout_ms)
+    cwd = Path(handoff.source.cwd or document_file.root)
+    git = Git(document_file.root, config.git_timeout_ms)
     state = git.state()
     # The format has room for 40 digits. In a SHA-256 repository they still name the commit.
     branch, head = (state.branch, state.head[: len(NO_COMMIT)]) if state else ("", NO_COMMIT)
-    changes = [(str(status), status.paths) for status in place.other_changes(state)]
+    changes = [(str(status), status.paths) for status in document_file.other_changes(state)]
     digested = json.dumps(
         [branch, head, [line for line, _ in changes]], ensure_ascii=False, separators=(",", ":")
     )
     if state is None:  # Then the session's own edits are all that is known to have changed.
         edited = (relative(change.path, str(cwd)) for change in contents.ledger.files)
-        changes = [("", (path,)) for path in edited if place.contains(path)]
-    marks = fingerprints(place.root, (path for _, paths in changes for path in paths))
+        changes = [("", (path,)) for path in edited if document_file.contains(path)]
+    marks = fingerprints(document_file.root, (path for _, paths in changes for path in paths))
     listed = changes[: config.max_document_bytes // _LEAST_CHANGE_BYTES]
-    public = _short_marks(place.root, marks, [path for _, paths in listed for path in paths])
-    workspace = cwd.resolve().relative_to(place.root).as_posix()
+    public = _short_marks(document_file.root, marks, [path for _, paths in listed for path in paths])
+    workspace = cwd.resolve().relative_to(document_file.root).as_posix()
     names, lines, branch, shown_workspace = redacted(
         ({path: path for path in marks}, [line for line, _ in changes], branch, workspace), redactor
     )
@@ -185,7 +187,7 @@ def _draft(
         digest=hashlib.sha256(digested.encode()).hexdigest(),
     )
     places: dict[PurePath, str] = {Path.home(): "~", Path.home().resolve(): "~"}
-    places |= {cwd: f"./{shown_workspace}".removesuffix("/."), place.root: "."}
+    places |= {cwd: f"./{shown_workspace}".removesuffix("/."), document_file.root: "."}
     draft = Draft(
         handoff_id=handoff.id,
         header=header,
@@ -197,11 +199,11 @@ def _draft(
         rest=lambda start: joint_fingerprint(
             {path: marks[path] for _, paths in changes[start:] for path in paths}
         ),
-        root=str(place.root),
+        root=str(document_file.root),
         rename_places=renamer(places),
     )
     files = tuple((names[path], mark) for path, mark in marks.items())
-    return draft, Kept(repository_of(git, place.root), head, files)
+    return draft, SavedState(repository_of(git, document_file.root), head, files)
 
 
 def _short_marks(root: Path, marks: dict[str, str], paths: Sequence[str]) -> dict[str, str]:

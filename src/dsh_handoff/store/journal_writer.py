@@ -1,0 +1,23 @@
+"""Taking one handoff through its steps."""
+
+from dataclasses import dataclass
+
+from dsh_handoff.store.journal import Handoff, Step
+from dsh_handoff.store.store import Store
+
+
+@dataclass
+class JournalWriter:
+    """Holds the latest record, so that whoever handles a failure sees how far the work got."""
+
+    store: Store
+    handoff: Handoff
+
+    def record(self, step: Step) -> None:
+        """Takes the step and saves it. If the disk refuses, the step has still been taken."""
+        self.handoff = self.handoff.at(step)
+        self.store.save(self.handoff)
+
+    def leave_behind(self, what: str) -> None:
+        """Notes something that was not carried. It is saved with the next step."""
+        self.handoff = self.handoff.leaving_behind(what)
