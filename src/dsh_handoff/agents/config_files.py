@@ -1,76 +1,67 @@
 """Editing another program's settings: all of its files or none, and nothing in them but our entries."""
 
-import json
-import re
+import os
 import stat
-from collections.abc import Callable, Mapping
+import sys
 from pathlib import Path
-from typing import Any, TypeVar
 
-from dsh_handoff.errors import BadInput
-from dsh_handoff.files import make_private_folder, write_whole
+from dsh_handoff.agents.protocol import Edits
+from dsh_handoff.errors import BadInput, HandoffError
+from dsh_handoff.files import write_whole
 
-T = TypeVar("T")
-
-_INDENT = re.compile(r"\n([ \t]+)\"")
+_BOM = "\ufeff"
 
 
-def edit_all(edits: Mapping[Path, Callable[[str], str]]) -> list[Path]:
-    """An absent file reads as empty, and one that ends up empty is deleted. Returns those that changed."""
+def planned(edits: Edits) -> dict[Path, str]:
+    """The new text of each file that the edits change. An absent file reads as empty."""
     changed = {}
     for path, edit in edits.items():
         try:
-            before = path.read_bytes().decode() if path.exists() else ""
+            stored = path.read_bytes().decode() if path.exists() else ""
+            before = stored.removeprefix(_BOM)
             after = edit(before)
         except (ValueError, RecursionError) as error:
             raise BadInput(f"{path} cannot be edited safely, so nothing was changed: {error}") from None
         if after != before:
-            changed[path] = after
-    for path, text in changed.items():
-        _write(path, text)
+            changed[path] = _BOM + after if stored != before else after
+    return changed
+
+
+def edit_all(edits: Edits) -> list[Path]:
+    """Makes the edits, and returns the files that changed. One that ends up empty is deleted."""
+    changed = planned(edits)
+    deleted = [path for path, text in changed.items() if not text and not path.is_symlink()]
+    staged: dict[Path, Path] = {}
+    try:
+        # All are written beside their places first. Renaming them then needs no room on the disk.
+        for path, text in changed.items():
+            if path not in deleted:
+                target = path.resolve()  # Settings are often links into a repository of dotfiles.
+                staged[target] = target.with_name(f"{target.name}.{os.getpid()}.new")
+                _stage(staged[target], target, text or ("{}\n" if path.suffix == ".json" else ""))
+    except OSError as error:
+        for temporary in filter(os.path.lexists, staged.values()):
+            temporary.unlink()
+        raise HandoffError(f"{path} cannot be written, so nothing was changed: {error.strerror}") from None
+    for target, temporary in staged.items():
+        temporary.replace(target)
+    for path in deleted:
+        path.unlink()
     return list(changed)
 
 
-def edited_json(text: str, change: Callable[[dict[str, Any]], None]) -> str:
-    """Keeps the order of keys, the indentation and the line endings."""
-    document = json.loads(text) if text.strip() else {}
-    if not isinstance(document, dict):
-        raise ValueError("it is not a JSON object")
-    before = json.dumps(document)
-    change(document)
-    if json.dumps(document) == before:
-        return text
-    if not document:
-        return ""
-    indent = _INDENT.search(text)
-    edited = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False)
-    edited += "\n" if text.endswith("\n") or not text else ""
-    # Half an emoji is valid in JSON only as an escape.
-    edited = edited.encode(errors="backslashreplace").decode()
-    return edited.replace("\n", "\r\n") if "\r\n" in text else edited
+def _stage(temporary: Path, target: Path, text: str) -> None:
+    """Writes what will replace `target`, with its mode and owner, or else with its folder's owner."""
+    for folder in reversed(target.parents):
+        if not folder.exists():
+            folder.mkdir(mode=0o700)
+            _give_to_owner_of(folder.parent, folder)
+    write_whole(temporary, text.encode(), stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600)
+    _give_to_owner_of(target if target.exists() else target.parent, temporary)
 
 
-def part(parent: dict[str, Any], key: str, shape: type[T]) -> T:
-    """The value under `key`, or a new and empty one. Raises ValueError if it is no `shape`."""
-    value = parent.get(key, shape())
-    if not isinstance(value, shape):
-        raise ValueError(f"`{key}` has an unexpected shape")
-    return value
-
-
-def put(parent: dict[str, Any], key: str, value: object) -> None:
-    """Sets `key`, or removes it if `value` is empty."""
-    if value:
-        parent[key] = value
-    else:
-        parent.pop(key, None)
-
-
-def _write(path: Path, text: str) -> None:
-    if not text and not path.is_symlink():
-        path.unlink()
-        return
-    target = path.resolve()  # Settings are often links into a repository of dotfiles.
-    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
-    make_private_folder(target.parent)
-    write_whole(target, (text or ("{}\n" if path.suffix == ".json" else "")).encode(), mode)
+def _give_to_owner_of(model: Path, made: Path) -> None:
+    """Under sudo, a file of root's would lock the user out of their own settings."""
+    if sys.platform != "win32" and os.geteuid() == 0:
+        status = model.stat()
+        os.chown(made, status.st_uid, status.st_gid, follow_symlinks=False)

@@ -2,12 +2,13 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from dsh_handoff.agents.protocol import Log
+from dsh_handoff.agents.protocol import Agent, Log, Stored
 from dsh_handoff.agents.registry import all_agents, all_titles
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import events
@@ -15,18 +16,39 @@ from dsh_handoff.sessions import events
 _SHORTEST_PART = 4
 _FLUSH_WAIT_SECONDS = 3
 _CONCURRENT_SESSIONS = 10
+_ACTIVE_SECONDS = 600
 
 
-def stored_sessions() -> list[Log]:
+Warn = Callable[[str], None]  # Is told why a session or a store cannot be read.
+
+
+def _ignore(_: str) -> None:
+    pass
+
+
+def newest_first(agents: Iterable[Agent], warn: Warn) -> list[Stored]:
+    """The agents' sessions, unopened. A store that cannot be read costs only its own."""
+    found: list[Stored] = []
+    for agent in agents:
+        try:
+            found += agent.stored()
+        except (BadInput, OSError) as error:
+            warn(str(error))
+    return sorted(found, key=lambda stored: -stored.modified)
+
+
+def stored_sessions(warn: Warn = _ignore) -> Iterator[Log]:
     """Every agent's, newest first, without subagents. Of a session with several files, the current one."""
-    logs = sorted(
-        (log for agent in all_agents() for log in agent.stored_logs()), key=lambda log: -log.modified
-    )
-    newest: dict[tuple[str, str], Log] = {}
-    for log in logs:
-        if not log.info.is_subagent:
-            newest.setdefault((log.info.agent, log.info.id), log)
-    return list(newest.values())
+    seen: set[tuple[str, str]] = set()
+    for stored in newest_first(all_agents(), warn):
+        try:
+            log = stored.open()
+        except (BadInput, OSError) as error:
+            warn(str(error))
+            continue
+        if log and not log.info.is_subagent and (log.info.agent, log.info.id) not in seen:
+            seen.add((log.info.agent, log.info.id))
+            yield log
 
 
 def stored_ids() -> set[str]:
@@ -38,7 +60,8 @@ def open_log(path: Path) -> Log:
     """The session in a file or folder, whichever agent wrote it. Raises `BadInput` if there is none."""
     if not path.exists():
         raise BadInput(f"{path} does not exist.")
-    for agent in all_agents():
+    # A younger agent's records may pass for an older one's, whose format it took up, so it looks first.
+    for agent in reversed(list(all_agents())):
         if log := agent.open(path):
             return log
     if not path.is_file():
@@ -59,10 +82,11 @@ def find_session(wanted: str) -> Log:
     path = Path(wanted)
     if os.path.lexists(wanted) or len(path.parts) > 1 or ".jsonl" in wanted:
         return open_log(path)
-    return session_by_id(wanted, stored_sessions())
+    return session_by_id(wanted)
 
 
-def session_by_id(wanted: str, sessions: list[Log]) -> Log:
+def session_by_id(wanted: str) -> Log:
+    sessions = list(stored_sessions())
     matches = [log for log in sessions if log.info.id == wanted]
     if not matches and len(wanted) >= _SHORTEST_PART:
         matches = [log for log in sessions if wanted in log.info.id]
@@ -77,9 +101,9 @@ def session_by_id(wanted: str, sessions: list[Log]) -> Log:
     raise BadInput(f"No session or log file is named '{wanted}'. `dsh-handoff sessions` lists them.")
 
 
-def newest_session(directory: Path) -> Log:
+def newest_session(directory: Path, warn: Warn = _ignore) -> Log:
     """Skips sessions that were opened and never used, as an agent may make one for each new tab."""
-    for log in stored_sessions():
+    for log in stored_sessions(warn):
         if is_directory(log.info.cwd, directory) and was_used(log):
             return log
     raise BadInput(
@@ -88,21 +112,21 @@ def newest_session(directory: Path) -> Log:
     )
 
 
-def calling_session(directory: Path, meta: Mapping[str, Any]) -> Log:
+def calling_session(directory: Path, meta: Mapping[str, Any], tool: str) -> Log:
     """The session in `directory` that is making the MCP call with this `_meta`; else the newest there.
 
-    An agent names the session or the call. One that names the call may write its log a moment later.
+    An agent names the session or the call, or else its log ends in a call of `tool` that has no result.
+    It may write its log a moment later.
     """
     callers = [agent.caller(meta) for agent in all_agents()]
     session_ids = {caller.session_id for caller in callers}
     call_id = next((caller.call_id for caller in callers if caller.call_id), "")
-    deadline = time.monotonic() + (_FLUSH_WAIT_SECONDS if call_id else 0)
+    deadline = time.monotonic() + (_FLUSH_WAIT_SECONDS if call_id else _FLUSH_WAIT_SECONDS / 6)
     while True:
-        here = [log for log in stored_sessions() if is_directory(log.info.cwd, directory)]
-        named = (log for log in here if log.info.id in session_ids)
-        calling = (log for log in here[:_CONCURRENT_SESSIONS] if call_id and _holds_call(log, call_id))
-        if found := next(named, None) or next(calling, None):
-            return found
+        here = (log for log in stored_sessions() if is_directory(log.info.cwd, directory))
+        for log in islice(here, _CONCURRENT_SESSIONS):
+            if log.info.id in session_ids if any(session_ids) else _is_calling(log, call_id, tool):
+                return log
         if time.monotonic() >= deadline:
             return newest_session(directory)
         time.sleep(0.05)
@@ -113,8 +137,16 @@ def was_used(log: Log) -> bool:
     return log.is_long or any(isinstance(event, signs) for event in log.sample())
 
 
-def _holds_call(log: Log, call_id: str) -> bool:
-    return any(isinstance(event, events.ToolCalled) and event.id == call_id for event in log.sample())
+def _is_calling(log: Log, call_id: str, tool: str) -> bool:
+    waiting = ""
+    for event in log.sample():
+        if isinstance(event, events.ToolCalled):
+            if call_id and event.id == call_id:
+                return True
+            waiting = event.id if event.name.endswith(tool) else waiting
+        elif isinstance(event, events.ToolReturned) and event.id == waiting:
+            waiting = ""
+    return bool(waiting) and not call_id and time.time() - log.modified < _ACTIVE_SECONDS
 
 
 @lru_cache(maxsize=1024)

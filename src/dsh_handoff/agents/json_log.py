@@ -3,12 +3,14 @@
 import stat
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from dsh_handoff.agents.folders import UUID
-from dsh_handoff.agents.protocol import Agent, Log
+from dsh_handoff.agents.protocol import Agent, Log, Stored
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import events
 from dsh_handoff.sessions.events import Event, SessionInfo
@@ -114,8 +116,10 @@ class JsonLogAgent(Agent):
     @abstractmethod
     def log_paths(self) -> Iterable[Path]: ...
 
-    def stored_logs(self) -> Iterable[Log]:
-        return self.log.readable(self.log_paths())
+    def stored(self) -> Iterator[Stored]:
+        for path in self.log_paths():
+            with suppress(OSError):  # It has just been deleted, or is a link to nothing.
+                yield Stored(str(path), path.stat().st_mtime, partial(self.log.open, path))
 
     def stored_ids(self) -> Iterable[str]:
         return (name for path in self.log_paths() for name in ids_in(path))

@@ -40,6 +40,22 @@ class Commands(NamedTuple):
     server: list[str] | None  # None where the MCP extra is not installed.
 
 
+class Limits(NamedTuple):
+    """How much text reaches an agent's model at once, with a margin. Sizes are after JSON escaping."""
+
+    file_bytes: int = 1 << 30  # From one read of a file.
+    result_bytes: int = 1 << 30  # From one MCP call.
+    line_characters: int = 1 << 30  # Of one line of a file.
+
+
+class Stored(NamedTuple):
+    """A session that was found but not yet opened, which costs far more."""
+
+    key: str  # Tells it from all others.
+    modified: float
+    open: Callable[[], "Log | None"]  # Raises `BadInput` or `OSError` if it cannot be read.
+
+
 @dataclass(frozen=True)
 class Log(ABC):
     """One stored session."""
@@ -86,14 +102,16 @@ class Agent(ABC):
 
     program = ""  # The command that starts it. Without one, the plugin opens the successor.
     after_install = ""  # What the user still has to do by hand.
+    mcp_client = ""  # How the name starts that it gives an MCP server.
+    limits = Limits()
 
     @abstractmethod
-    def stored_logs(self) -> Iterable[Log]:
-        """Every session that can be read, in any order. Subagents may be among them."""
+    def stored(self) -> Iterable[Stored]:
+        """Every session, in any order, perhaps with subagents. Raises `BadInput` for a damaged store."""
 
+    @abstractmethod
     def stored_ids(self) -> Iterable[str]:
         """The ids of all sessions that still exist, even those that cannot be read."""
-        return (log.info.id for log in self.stored_logs())
 
     def open(self, path: Path) -> Log | None:
         """The session in a file or folder that the user named, or None if that is not this agent's.
@@ -103,12 +121,16 @@ class Agent(ABC):
         return None
 
     def open_by_id(self, session_id: str) -> Log | None:
-        """A session that `stored_logs` left out. Raises `BadInput` with the cause if it cannot be read."""
+        """The session with that whole id. Raises `BadInput` with the cause if it cannot be read."""
         return None
 
     def launch_arguments(self, prompt: str, restriction: Restriction) -> list[str]:
         """What makes `program` start an interactive session on `prompt`, no freer than `restriction`."""
         return [prompt]
+
+    def launch_environment(self, restriction: Restriction) -> dict[str, str]:
+        """Variables for a restriction that the agent has no argument for."""
+        return {}
 
     def caller(self, meta: Mapping[str, Any]) -> Caller:
         """Who makes an MCP call, from the request's `_meta` or the server's environment."""

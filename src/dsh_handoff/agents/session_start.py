@@ -1,14 +1,14 @@
 """The SessionStart hook, which several agents set up and call in the same way."""
 
+import re
 import shlex
-import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from dsh_handoff.agents.config_files import edited_json, part, put
-from dsh_handoff.agents.find import open_log, session_by_id, stored_sessions
+from dsh_handoff.agents.find import open_log, session_by_id
+from dsh_handoff.agents.json_text import edited_json, part
 from dsh_handoff.agents.protocol import Commands, Log
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import calls
@@ -21,7 +21,7 @@ def answer(event: Mapping[str, Any], ledger_of: Callable[[Log], str]) -> object:
     path, session = calls.string(event, "transcript_path"), calls.string(event, "session_id")
     if not (path or session):
         raise BadInput("The hook's input names no session.")
-    log = open_log(Path(path)) if path else session_by_id(session, stored_sessions())
+    log = open_log(Path(path)) if path else session_by_id(session)
     return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": ledger_of(log)}}
 
 
@@ -32,7 +32,21 @@ def with_hook(text: str, commands: Commands | None) -> str:
 
 
 def shell_line(argv: list[str]) -> str:
-    return subprocess.list2cmdline(argv) if sys.platform == "win32" else shlex.join(argv)
+    return windows_line(argv) if sys.platform == "win32" else shlex.join(argv)
+
+
+def windows_line(argv: list[str]) -> str:
+    """A line for whichever shell the agent uses there: PowerShell, cmd or Git Bash.
+
+    PowerShell takes a line that opens with a quote for a string, so the quote opens inside the program's
+    path: `C:/"Program Files/Python/python.exe"`. The other words are ours, and need none.
+    """
+    program, *words = argv
+    if not re.fullmatch(r"[\w.:/-]+", program):
+        root, slash, rest = program.partition("/")
+        quote = "'" if re.search("[$`]", rest) else '"'
+        program = f"{root}{slash}{quote}{rest}{quote}"
+    return " ".join([program, *words])
 
 
 def set_hook(settings: dict[str, Any], command: str | None) -> None:
@@ -42,8 +56,6 @@ def set_hook(settings: dict[str, Any], command: str | None) -> None:
     ours = [(group, hook) for group in groups for hook in calls.items(group, "hooks") if _is_ours(hook)]
     if command and not ours:
         groups.append({"matcher": "compact", "hooks": [{"type": "command", "command": command}]})
-    elif not ours:
-        return
     for group, hook in ours:
         if command:
             hook["command"] = command
@@ -51,8 +63,6 @@ def set_hook(settings: dict[str, Any], command: str | None) -> None:
             group["hooks"].remove(hook)
             if not group["hooks"]:
                 groups.remove(group)
-    put(hooks, "SessionStart", groups)
-    put(settings, "hooks", hooks)
 
 
 def _is_ours(hook: Any) -> bool:

@@ -34,7 +34,7 @@ class _LoadArguments(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def _create(request: _Request, arguments: NarrativeArguments) -> str:
-    log = calling_session(request.project, request.meta)
+    log = calling_session(request.project, request.meta, "handoff_create")
     created = from_log.create(
         Store.default(), Config(), log, request.project, narrative=arguments.narrative()
     )

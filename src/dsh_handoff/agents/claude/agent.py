@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from dsh_handoff.agents.claude.reader import ClaudeReader, recognise
-from dsh_handoff.agents.config_files import edited_json, part, put
 from dsh_handoff.agents.folders import entries, is_name
 from dsh_handoff.agents.json_log import JsonLog, JsonLogAgent
-from dsh_handoff.agents.protocol import SERVER, Caller, Commands, Edits, Log
+from dsh_handoff.agents.json_text import edited_json
+from dsh_handoff.agents.protocol import Caller, Commands, Edits, Limits, Log
+from dsh_handoff.agents.server_entry import set_server
 from dsh_handoff.agents.session_start import with_hook
 from dsh_handoff.sessions import calls
 
@@ -34,6 +35,8 @@ class ClaudeLog(JsonLog):
 class Claude(JsonLogAgent):
     log = ClaudeLog
     program = "claude"
+    mcp_client = "claude-code"
+    limits = Limits(file_bytes=45_000, result_bytes=45_000)
 
     def log_paths(self) -> Iterator[Path]:
         for project in entries(_home() / "projects"):
@@ -44,24 +47,14 @@ class Claude(JsonLogAgent):
 
     def settings_edits(self, commands: Commands | None) -> Edits:
         state = (_home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
-        set_server = partial(_set_server, argv=commands.server if commands else None)
         return {
             _home() / "settings.json": partial(with_hook, commands=commands),
-            state: partial(edited_json, change=set_server),
+            state: partial(edited_json, change=partial(set_server, commands=commands, type="stdio")),
         }
 
 
 def _home() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-
-
-def _set_server(state: dict[str, Any], argv: list[str] | None) -> None:
-    servers = part(state, "mcpServers", dict)
-    if argv:
-        servers[SERVER] = servers.get(SERVER, {}) | {"type": "stdio", "command": argv[0], "args": argv[1:]}
-    elif servers.pop(SERVER, None) is None:
-        return
-    put(state, "mcpServers", servers)
 
 
 AGENT = Claude()

@@ -9,7 +9,7 @@ from typing import Any
 from dsh_handoff.agents.codex.reader import CodexReader, recognise
 from dsh_handoff.agents.folders import is_name
 from dsh_handoff.agents.json_log import JsonLog, JsonLogAgent, ids_in, opening_records
-from dsh_handoff.agents.protocol import Caller, Commands, Edits, Log
+from dsh_handoff.agents.protocol import Caller, Commands, Edits, Limits, Log
 from dsh_handoff.agents.session_start import with_hook
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.lines import Extent, Lost
@@ -55,6 +55,8 @@ class CodexLog(JsonLog):
 class Codex(JsonLogAgent):
     log = CodexLog
     program = "codex"
+    mcp_client = "codex"
+    limits = Limits(file_bytes=36_000, result_bytes=36_000)  # 10,000 tokens, at four bytes each.
     after_install = "Codex runs a hook only once you trust it: start Codex, and review it under /hooks."
 
     def log_paths(self) -> Iterator[Path]:

@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Table
 
-from dsh_handoff.agents.config_files import part
+from dsh_handoff.agents.json_text import part
 from dsh_handoff.agents.protocol import SERVER
 from dsh_handoff.sessions import calls
 
