@@ -69,7 +69,7 @@ def test_open_items_are_carried_until_a_later_session_settles_them(brief_of):
     )
 
     carried = brief_of([])
-    assert all(text in carried for text in ("open one", "Ship it", "Step 1", "Which port?", "`make`: exit 2"))
+    assert all(text in carried for text in ("open one", "Ship it", "Step 1", "Which port?", "(exit 2)"))
     assert "finished one" not in carried
 
     settled = brief_of([ev.TodosSet(()), ev.GoalSet(None), ev.UserSaid("8080"), *run("make", 0)])
@@ -84,29 +84,6 @@ def test_41_todos_in_a_small_budget_are_counted_and_reachable(brief_of, store):
     assert int(left_out) == 41 - listed.count("- Task") < 41
     whole = recall(stored_chunks(store, store.handoffs()), RecallArguments(ref=ref))
     assert all(todo.text in whole for todo in todos)
-
-
-def test_commands_that_matter(brief_of):
-    events = [
-        *run("ls -la", 0),
-        *run("git log | grep TODO", 1),
-        *run("pytest -q", 1),
-        *run("cd web && npm run build", 0),
-        *run("python -B -m unittest", 0),
-        *run("./deploy", 2, "early\n" * 500 + "the \x1b[31mend\x1b[0m"),
-        *run("pytest -q", 0),
-        ev.ToolCalled("last", "bash", "", command="./migrate"),
-    ]
-    listed = section(brief_of(events), "Commands")
-    assert re.findall(r"^- `(.*)`: (exit \d|outcome unknown)", listed, re.MULTILINE) == [
-        ("cd web && npm run build", "exit 0"),
-        ("python -B -m unittest", "exit 0"),
-        ("./deploy", "exit 2"),
-        ("pytest -q", "exit 0"),
-        ("./migrate", "outcome unknown"),
-    ]
-    assert "the end\n```" in listed
-    assert len(listed) < 1000
 
 
 def test_an_error_in_the_middle_of_2_mb_two_hops_back_is_one_recall_away(brief_of, store):

@@ -148,9 +148,9 @@ def test_claims_are_held_against_the_log(session, workspace):
 
     assert section(brief, "Verification").strip().splitlines() == [
         "- `sh test.sh` passed",
-        "  - **Contradicted.** Log: `sh test.sh`: exit 1",
+        "  - **Contradicted.** Log: `sh test.sh`: failed (exit 1)",
         "- sh lint.sh is clean",
-        "  - Log: `sh lint.sh`: exit 0, out of date: files changed after it ran",
+        "  - Log: `sh lint.sh`: passed, out of date: files changed after it ran",
         "- Clicked through by hand",
     ]
     assert section(brief, "Key files").count("no such file") == 1
@@ -201,11 +201,11 @@ def test_a_command_in_another_directory_has_its_own_result_and_a_shell_edit_outd
 
     brief = hand_off(session, verification=["sh test.sh passes", "`cd web && sh test.sh` passes"]).brief
 
-    assert "`cd api && sh test.sh`: exit 1 (" in section(brief, "Commands")
+    assert "`sh test.sh` in `api`: failed (exit 1) (" in section(brief, "Commands")
     assert section(brief, "Verification").strip().splitlines() == [
         "- sh test.sh passes",
         "- `cd web && sh test.sh` passes",
-        "  - Log: `cd web && sh test.sh`: exit 0, out of date: files changed after it ran",
+        "  - Log: `sh test.sh` in `web`: passed, out of date: files changed after it ran",
     ]
 
 

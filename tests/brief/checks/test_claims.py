@@ -1,11 +1,24 @@
 import pytest
 
-from dsh_handoff.brief.claims import claims_success, is_contradicted, logged_run, named_file
+from dsh_handoff.brief.checks import claims
+from dsh_handoff.brief.checks.claims import claims_success
+from dsh_handoff.brief.checks.standing import runs_of
+from dsh_handoff.brief.claims import named_file
 from dsh_handoff.brief.commands import Command
 
 
 def exited(line, code=1):
     return Command(line, "", "exited", code)
+
+
+def logged_run(claim, commands):
+    run = claims.logged_run(claim, runs_of(commands, None))
+    return run and run.command
+
+
+def is_contradicted(claim, *commands):
+    run = claims.logged_run(claim, runs_of(commands, None))
+    return bool(run) and claims.is_contradicted(claim, run)
 
 
 @pytest.mark.parametrize(
@@ -17,6 +30,9 @@ def exited(line, code=1):
         ("`python -m pytest -q` passes", "python -m pytest -q"),
         ("运行pytest全部通过", "pytest -q"),
         ("npm test passes.", "CI=1 npm test"),
+        ("pytest passed", "pytest | tail -3"),
+        ("`./scripts/lint.sh` is clean", "bash scripts/lint.sh"),
+        ("`curl -f localhost:8080` works", "curl -f localhost:8080"),
         ("`make` works", "make -j4"),
         ("go test ./... ok", "go test ./..."),
         ("`ruff check . && mypy` is clean", "ruff check . && mypy"),
@@ -33,8 +49,8 @@ def test_a_claim_that_names_a_logged_command(claim, line):
         ("`pytest -k login` passed", "pytest"),
         ("pytest -k login passed", "pytest"),
         ("pytest passed", "pytest tests/test_a.py"),
-        ("pytest passed", "pytest | tail -3"),
-        ("mypy is clean", "mypy && pytest"),
+        ("The unit tests pass", "pytest"),
+        ("All tests pass", "mypy"),
         ("I had to make sure it works", "make"),
         ("the diff looks ok", "diff"),
         ("npm run test:unit passes", "npm run test"),
@@ -90,3 +106,19 @@ def test_a_failure_contradicts_only_while_it_still_speaks_of_these_files():
     assert is_contradicted("pytest passed", exited("pytest"))
     assert not is_contradicted("pytest passed", Command("pytest", "", "exited", 1, edited_since=True))
     assert not is_contradicted("`grep -rn old api` is clean", exited("grep -rn old api"))
+    assert not is_contradicted("pytest passed", exited("pytest | tail -3"))
+    assert not is_contradicted("mypy is clean", exited("mypy && pytest"))
+
+
+def test_a_claim_is_held_against_the_run_that_has_the_last_word():
+    assert not is_contradicted("`pytest a.py` passes", exited("pytest a.py"), exited("pytest", 0))
+    assert not is_contradicted("`pytest a.py` passes", exited("pytest a.py", 0), exited("pytest"))
+    assert is_contradicted("`pytest` passes", exited("pytest"), exited("pytest a.py", 0))
+    assert is_contradicted("测试全部通过", exited("pytest"), exited("pytest a.py", 0))
+
+
+def test_a_claim_about_one_of_two_directories_has_to_name_it():
+    runs = exited("cd backend && make test"), exited("cd frontend && make test", 0)
+    assert is_contradicted("`make test` passes in backend/", *runs)
+    assert logged_run("`make test` passes in frontend", runs) == runs[1]
+    assert logged_run("`make test` passes", runs) is None

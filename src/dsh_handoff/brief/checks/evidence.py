@@ -1,0 +1,161 @@
+"""What the output of a line shows of each check on it. Several may have printed into one text."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from dsh_handoff.brief.checks import filters, output
+from dsh_handoff.brief.checks.invocation import Invocation
+from dsh_handoff.brief.checks.parts import Part
+from dsh_handoff.brief.checks.runners import RUNNERS, TASK_FAILED
+from dsh_handoff.brief.checks.shell import Step
+
+# After the last sign of a pass, any of these leaves the matter open. "0 errors" and "pkg/errors" do not.
+_TROUBLE = re.compile(
+    r"(?<![\w/.=-])(?<!\b0 )(?:errors?|fail(?:ed|ure)?|fatal|panic|killed|terminated|timed out"
+    r"|not found|cannot|no such|truncated|persisted-output|output is gone|cut at)\b(?![/_-]|\.\w|:? 0\b)",
+    re.IGNORECASE,
+)
+# A task runner's own lines: "> shop@1.0.0 lint", "$ eslint ." and "Finished in 3s".
+_BANNER = re.compile(r"^(?:[>$] .*|Finished in .*|Done in .*)$", re.MULTILINE)
+
+
+@dataclass
+class Evidence:
+    step: Step
+    invocation: Invocation
+    text: str = ""
+    readings: list[output.Reading] = field(default_factory=list)
+    failures: set[int] = field(default_factory=set)  # The places of the lines that show one.
+    has_own_failure: bool = False  # One that no other check on the line could have printed.
+    has_run: bool = False
+    shows_pass: bool = False
+
+    @property
+    def lines(self) -> int:
+        return self.text.strip("\n").count("\n") + 1
+
+    @property
+    def ends_in_pass(self) -> bool:
+        passes = (sign.start for reading in self.readings for sign in reading.passes)
+        return max(passes, default=-1) > max(self.failures, default=-1)
+
+
+def gather(part: Part, checks: dict[Step, Invocation], errors: str, is_whole: bool) -> list[Evidence]:
+    """The evidence for the checks of one part.
+
+    `errors` is the end of the line's output, where standard error may have been put.
+    """
+    found = [Evidence(step, checks[step]) for step in part.steps if step in checks]
+    printing = [each for each in found if _is_shown(each.step, part.steps)]
+    for each in printing:
+        each.text = part.text
+        _read(each, printing)
+    _share_out(printing)
+    failures = Counter(place for each in printing for place in each.failures)
+    passes = Counter(place for each in printing for place in _places_of_passes(each))
+    for each in printing:
+        each.has_own_failure = any(failures[place] == 1 for place in each.failures)
+        each.has_run = each.has_own_failure or any(passes[place] == 1 for place in _places_of_passes(each))
+        aside = errors if each.step.errors == "apart" and errors is not part.text else ""
+        enough = len(_places_of_passes(each)) >= max(
+            map(passes.__getitem__, _places_of_passes(each)), default=1
+        )
+        if not each.failures and not _has_trouble(each, aside):
+            each.shows_pass = (enough and _prints_pass(each)) or (
+                is_whole and _is_silent_pass(each, printing)
+            )
+    return found
+
+
+def _is_shown(step: Step, steps: list[Step]) -> bool:
+    """Output that went to a file shows only if a later step reads that file."""
+    if step.output_file:
+        readers = [each for each in steps[steps.index(step) + 1 :] if step.output_file in each.words]
+        if not readers:
+            return False
+        step.filters += filters_of_reading(readers[0], step.output_file)
+    return True
+
+
+def filters_of_reading(reader: Step, file: str) -> list[tuple[str, ...]]:
+    """`tail -5 out.txt` shows of a check what `| tail -5` would have."""
+    return [tuple(word for word in reader.words if word != file), *reader.filters]
+
+
+def _read(evidence: Evidence, rivals: list[Evidence]) -> None:
+    invocation, text = evidence.invocation, evidence.text
+    if invocation.runner:
+        runners = [invocation.runner]
+    else:
+        # A task may start any runner, but that of another kind of check on the line is the other's.
+        taken = {rival.invocation.kind for rival in rivals} - {invocation.kind}
+        direct = {rival.invocation.runner for rival in rivals}
+        runners = [row for row in RUNNERS if row.kind not in taken and row not in direct]
+        runners.sort(key=lambda row: row.kind != invocation.kind)
+    readings = (output.read(runner, text) for runner in runners)
+    evidence.readings = [each for each in readings if each.passes or each.failures or each.counts]
+    evidence.failures = {sign.start for reading in evidence.readings for sign in reading.failures}
+    for sign in () if invocation.runner else output.signs(TASK_FAILED, text):
+        named = [
+            rival for rival in rivals if any(sign.name.startswith(task) for task in rival.invocation.tasks)
+        ]
+        if not named or any(rival is evidence for rival in named):
+            evidence.failures.add(sign.start)
+
+
+def _share_out(found: list[Evidence]) -> None:
+    """Where one runner ran several times and printed a summary each time, each run gets its own."""
+    for runner in {each.invocation.runner for each in found}:
+        runs = [each for each in found if runner and each.invocation.runner == runner]
+        ends = sorted(runs[0].readings[0].counts) if len(runs) > 1 and runs[0].readings else []
+        if runner is None or not ends or len(ends) != len(runs) or runner.failure_word:
+            continue
+        text, start = runs[0].text, 0
+        for run, end in zip(runs, ends, strict=True):
+            stop = text.find("\n", end) + 1 or len(text)
+            # Padded, so that places still tell the runs' lines apart.
+            run.text, start = "\n" * start + text[start:stop], stop
+            _read(run, [run])
+
+
+def _has_trouble(evidence: Evidence, text: str) -> bool:
+    runner = evidence.invocation.runner
+    return bool(_TROUBLE.search(text) or (runner and output.read(runner, text).failures))
+
+
+def _places_of_passes(evidence: Evidence) -> set[int]:
+    return {sign.start for reading in evidence.readings for sign in reading.passes}
+
+
+def _prints_pass(evidence: Evidence) -> bool:
+    step, invocation = evidence.step, evidence.invocation
+    for reading in evidence.readings:
+        runner = reading.runner
+        # That a task compiled its tests does not show that it ran them.
+        if not reading.passes or (invocation.kind == "test" and runner.kind != "test" and not reading.counts):
+            continue
+        is_last_word = invocation.runner and not runner.failure_word
+        if is_last_word or (
+            not step.in_background and filters.would_show(step, runner.failure_word, evidence.lines)
+        ):
+            last = max(sign.end for each in evidence.readings for sign in each.passes)
+            return not _TROUBLE.search(evidence.text[last:].partition("\n")[2])
+    return False
+
+
+def _is_silent_pass(evidence: Evidence, rivals: list[Evidence]) -> bool:
+    """A compiler or a linter that has nothing to say has passed, if nothing could have hidden its words."""
+    step, runner = evidence.step, evidence.invocation.runner
+    if step.in_background or step.is_optional or step.errors == "hidden" or not filters.shows_any(step):
+        return False
+    if runner is None:
+        started = _BANNER.search(evidence.text) and evidence.invocation.kind != "test"
+        is_all = filters.shows_all(step, evidence.lines)
+        return bool(started) and is_all and not _BANNER.sub("", evidence.text).strip()
+    if not runner.is_quiet:
+        return False
+    is_others = any(_places_of_passes(rival) for rival in rivals) and not any(
+        rival.failures for rival in rivals
+    )
+    return not evidence.text.strip() or (is_others and not _TROUBLE.search(evidence.text))

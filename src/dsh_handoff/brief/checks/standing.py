@@ -1,0 +1,96 @@
+"""Which of a session's results still stand, once later runs have taken the place of earlier ones."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from dsh_handoff.brief.checks.scope import Scope, scope_of
+from dsh_handoff.brief.checks.shell import joined, read_line
+from dsh_handoff.brief.checks.verdict import PREPARES, Check, Outcome
+from dsh_handoff.brief.commands import Command
+
+# Such a task, unlike `test:unit`, is taken to run all of a project's tests or lints.
+_WHOLE_TASK = re.compile(r"(?:.*/)?<(?:tests?|lint|check|ci|verify|test[:_-](?:all|ci))>")
+# To these, exit 1 is only the answer "no".
+ASKS_A_QUESTION = frozenset({"grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "which", "pgrep"})
+
+
+class Run(NamedTuple):
+    command: Command
+    check: Check  # For a command that is no check, its line and its exit code.
+    scope: Scope | None  # None for such a command.
+
+    @property
+    def is_narrow(self) -> bool:
+        return bool(self.scope and self.scope.is_narrow)
+
+
+def runs_of(commands: Sequence[Command], root: str | None) -> list[Run]:
+    """Each check, and each other command that stood alone. Directories are given from `root`."""
+    runs = []
+    for command in commands:
+        for check in command.checks or _as_check(command):
+            check = replace(check, directory=_from_root(check.directory, root))
+            runs.append(
+                Run(command, check, scope_of(check.line, check.directory) if command.checks else None)
+            )
+    return runs
+
+
+def standing(runs: Sequence[Run]) -> list[Run]:
+    """The latest word on each check, oldest first."""
+    kept: list[Run] = []
+    for run in runs:
+        if run.scope and not any(_outlives(earlier, run) for earlier in kept):
+            kept = [*(earlier for earlier in kept if not _replaces(run, earlier)), run]
+    return kept
+
+
+def last_word_on(run: Run, runs: Sequence[Run]) -> Run:
+    """The run itself, or the later one that takes its place and speaks for all of it."""
+    for later in runs[max(place for place, each in enumerate(runs) if each is run) + 1 :]:
+        if _replaces(later, run) and (later.check.outcome == "passed" or later.scope == run.scope):
+            run = later
+    return run
+
+
+def _replaces(later: Run, earlier: Run) -> bool:
+    ours, theirs = later.scope, earlier.scope
+    if ours is None or theirs is None:
+        return False
+    if ours == theirs:
+        return True
+    if later.check.outcome == "unknown":
+        return False
+    return ours.covers(theirs) or (later.check.outcome == "passed" and _started_by_task(later, ours, theirs))
+
+
+def _started_by_task(run: Run, task: Scope, other: Scope) -> bool:
+    """Whether `make test` was seen to start the runner that the other check called by hand."""
+    is_whole = not task.selectors and not task.variant and any(map(_WHOLE_TASK.fullmatch, task.targets))
+    is_plain = not other.variant and not other.extras and other.directory == task.directory
+    return is_whole and is_plain and other.program in run.check.runners
+
+
+def _outlives(earlier: Run, later: Run) -> bool:
+    """A failure stands if the same check, on the same files, is only run again to see more of it."""
+    tells_nothing = later.check.outcome == "unknown" and later.command.outcome != "running"
+    is_same = earlier.scope == later.scope and earlier.command.edits_before == later.command.edits_before
+    return tells_nothing and is_same and earlier.check.outcome == "failed"
+
+
+def _as_check(command: Command) -> list[Check]:
+    steps = [step for step in read_line(command.line).steps if step.words[0] not in PREPARES]
+    if len(steps) != 1 or steps[0].filters or command.is_cut or command.exit_code is None:
+        return []
+    outcome: Outcome = "failed" if command.exit_code else "passed"
+    if command.exit_code == 1 and steps[0].words[0] in ASKS_A_QUESTION:
+        outcome = "unknown"
+    return [Check(steps[0].text, steps[0].directory, outcome, command.exit_code)]
+
+
+def _from_root(directory: str, root: str | None) -> str:
+    base = joined("", root or "")
+    return "" if directory == base else directory.removeprefix(f"{base}/") if base else directory
