@@ -29,7 +29,7 @@ export function apply(ctx, config) {
   const holds = new Holds(ctx)
   const diversions = new Diversions(ctx, engine)
   const headless = new Headless(ctx)
-  engine.operations = {
+  engine.operations = /** @satisfies {import('./host/seam.js').Operations} */ ({
     ...readingOperations(ctx),
     ...sessionOperations(ctx),
     ...messageOperations(ctx),
@@ -40,7 +40,7 @@ export function apply(ctx, config) {
     ...headless.operations(),
     ...relocationOperations(ctx, holds),
     ...registerTools(ctx, engine),
-  }
+  })
   const setUp = new SetUp(engine)
   /** @type {Map<string, string>} The language of the page that last showed each session. */
   const pageLanguages = new Map()

@@ -23,9 +23,8 @@ export class Diversions {
     ctx.effect(() => () => this.#unloaded.abort())
   }
 
-  /** @returns {import('./dsh.js').Operations} */
   operations() {
-    return {
+    return /** @satisfies {import('./seam.js').SomeOperations} */ ({
       divert: async ({ sessionId, jobIds, subagentIds }) => {
         const agent = await agentOf(this.#ctx, sessionId)
         const diverted = this.#diverted.get(agent) ?? new Set()
@@ -35,7 +34,7 @@ export class Diversions {
         }
         for (const id of [...jobIds, ...subagentIds]) diverted.add(id)
       },
-    }
+    })
   }
 
   /**

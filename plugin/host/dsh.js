@@ -5,7 +5,6 @@
 /** @typedef {{ id: string, source: Record<string, any>, content: { type: string, text?: string }[] }} Message */
 /** @typedef {{ agent: Agent, messages: Message[], turn: number, step: number, signal: AbortSignal }} Step */
 /** @typedef {{ kind: 'reject' } | { kind: 'enter', messages: Message[] }} Decision */
-/** @typedef {Record<string, (params: any, engineGone: AbortSignal) => unknown>} Operations */
 
 /**
  * A session's agent, loaded from disk if this host does that.

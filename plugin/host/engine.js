@@ -18,7 +18,7 @@ export const STOPPED = new Failure(
 )
 
 export class Engine {
-  /** @type {import('./dsh.js').Operations} What the engine may ask of the host. */
+  /** @type {Record<string, (params: any, engineGone: AbortSignal) => unknown>} What the engine may ask. */
   operations = {}
   onStart = async () => {}
   onExit = () => {}

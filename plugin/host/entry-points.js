@@ -19,7 +19,6 @@ function moreCallsFollow(exec) {
 /**
  * @param {import('./dsh.js').Context} ctx
  * @param {import('./engine.js').Engine} engine
- * @returns {import('./dsh.js').Operations} Those that act on behalf of a call under way.
  */
 export function registerTools(ctx, engine) {
   /** @type {Map<number, any>} */
@@ -54,7 +53,7 @@ export function registerTools(ctx, engine) {
       },
     })
   }
-  return {
+  return /** @satisfies {import('./seam.js').SomeOperations} */ ({
     isCancelled: ({ call }) => underWay.get(call).signal.aborted,
 
     approve({ call, reason, timeoutMs }, engineGone) {
@@ -62,7 +61,7 @@ export function registerTools(ctx, engine) {
       const deadline = AbortSignal.any([signal, engineGone, AbortSignal.timeout(timeoutMs)])
       return required(ctx, 'approval').request({ agent, toolName: name, callId, reason, signal: deadline })
     },
-  }
+  })
 }
 
 /**

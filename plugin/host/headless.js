@@ -17,10 +17,9 @@ export class Headless {
     this.#ctx = ctx
   }
 
-  /** @returns {import('./dsh.js').Operations} */
   operations() {
-    return {
-      outlast: async ({ sessionId, successorId, message }) => {
+    return /** @satisfies {import('./seam.js').SomeOperations} */ ({
+      stayOpenFor: async ({ sessionId, successorId, message }) => {
         if (!this.#ctx.get('headlessStartup')) return
         const source = await agentOf(this.#ctx, sessionId)
         const successor = await agentOf(this.#ctx, successorId)
@@ -29,7 +28,7 @@ export class Headless {
         this.#sources.add(source)
         source.followup(message)
       },
-    }
+    })
   }
 
   /**

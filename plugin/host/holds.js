@@ -60,9 +60,8 @@ export class Holds {
     ctx.on('agent/disposed', (/** @type {any} */ { agent }) => this.#gates.get(agent)?.reached.resolve())
   }
 
-  /** @returns {import('./dsh.js').Operations} */
   operations() {
-    return {
+    return /** @satisfies {import('./seam.js').SomeOperations} */ ({
       hold: async ({ sessionId }) => {
         const agent = await agentOf(this.#ctx, sessionId)
         const standing = this.#gates.get(agent)
@@ -73,7 +72,7 @@ export class Holds {
         if (!standing) this.#keepIdle(agent, gate)
         return token
       },
-      holdStands: async ({ token }, engineGone) => {
+      awaitStop: async ({ token }, engineGone) => {
         const [, gate] = this.#find(token)
         engineGone.addEventListener('abort', () => gate.reached.resolve(), { once: true })
         await gate.reached.promise
@@ -87,7 +86,7 @@ export class Holds {
         this.#gates.delete(agent)
         gate.opened.resolve()
       },
-    }
+    })
   }
 
   /** @param {number} token */

@@ -38,7 +38,6 @@ function droppedByCrash(session) {
 
 /**
  * @param {import('../dsh.js').Context} ctx
- * @returns {import('../dsh.js').Operations}
  */
 export function messageOperations(ctx) {
   /** @type {WeakMap<object, Set<string>>} Taken from the queue by the turn under way, and perhaps not yet logged. */
@@ -61,7 +60,7 @@ export function messageOperations(ctx) {
     else if (delivery !== 'inject') wake(agent)
   }
 
-  return {
+  return /** @satisfies {import('../seam.js').SomeOperations} */ ({
     async deliver({ sessionId, message, delivery }) {
       const agent = await agentOf(ctx, sessionId)
       send(agent, message, delivery)
@@ -99,5 +98,5 @@ export function messageOperations(ctx) {
       for (const { id } of taken) source.inbox.remove(id)
       await ctx.sessions.flush(source.session)
     },
-  }
+  })
 }

@@ -27,17 +27,16 @@ export async function replyOf(chunks, onChunk) {
 /**
  * @param {import('../dsh.js').Context} ctx
  * @param {import('../holds.js').Holds} holds
- * @returns {import('../dsh.js').Operations}
  */
 export function modelOperations(ctx, holds) {
   /** @type {Map<number, AbortController>} */
   const open = new Map()
   let nextRequest = 1
 
-  return {
+  return /** @satisfies {import('../seam.js').SomeOperations} */ ({
     async lastModel({ sessionId }) {
       const { session } = await agentOf(ctx, sessionId)
-      return { model: session.requestHeader()?.config }
+      return session.requestHeader()?.config
     },
 
     async modelLimits({ sessionId, model }) {
@@ -101,5 +100,5 @@ export function modelOperations(ctx, holds) {
         clearTimeout(timer)
       }
     },
-  }
+  })
 }

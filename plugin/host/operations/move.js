@@ -130,7 +130,6 @@ function betweenTurns(ctx, agent, engineGone) {
 /**
  * @param {Context} ctx
  * @param {import('../holds.js').Holds} holds
- * @returns {import('../dsh.js').Operations}
  */
 export function moveOperations(ctx, holds) {
   /** @type {Map<string, Unloaded>} */
@@ -143,7 +142,7 @@ export function moveOperations(ctx, holds) {
     await session?.reload()
   }
 
-  return {
+  return /** @satisfies {import('../seam.js').SomeOperations} */ ({
     async canMove({ sessionId }) {
       return Boolean(privateParts(ctx, await agentOf(ctx, sessionId)))
     },
@@ -152,7 +151,7 @@ export function moveOperations(ctx, holds) {
       const agent = await agentOf(ctx, sessionId)
       const running = agent.status === 'running'
       if (running) await betweenTurns(ctx, agent, engineGone)
-      const token = await holds.operations().hold({ sessionId }, engineGone)
+      const token = await holds.operations().hold({ sessionId })
       const cancelled = running && lastEvent(agent.session, 'turn/end')?.data.reason.reason?.kind === 'user'
       // Takes effect when the hold ends.
       if (running && !cancelled && agent.inbox.nextTurn.length > 0) wake(agent)
@@ -163,7 +162,8 @@ export function moveOperations(ctx, holds) {
       const { session } = await agentOf(ctx, sessionId)
       firstSystemMessage(session)
       const persistence = required(ctx, 'sessionPersistence')
-      return [session.header, { ...session.header, cwd }].map((at) => dirname(persistence.locate(at).path))
+      const folder = (/** @type {object} */ header) => dirname(persistence.locate(header).path)
+      return { old: folder(session.header), new: folder({ ...session.header, cwd }) }
     },
 
     async unload({ sessionId }, engineGone) {
@@ -187,5 +187,5 @@ export function moveOperations(ctx, holds) {
     },
 
     reload: ({ sessionId }) => reload(sessionId),
-  }
+  })
 }

@@ -59,10 +59,9 @@ function modelOf(ctx, agent) {
 
 /**
  * @param {Context} ctx
- * @returns {import('../dsh.js').Operations}
  */
 export function readingOperations(ctx) {
-  return {
+  return /** @satisfies {import('../seam.js').SomeOperations} */ ({
     async events({ sessionId, start }) {
       const agent = ctx.agents.get(sessionId)
       if (agent) return eventPage(ctx, agent, start, start + PAGE_EVENTS)
@@ -126,5 +125,5 @@ export function readingOperations(ctx) {
         running: activity === 'running',
       }))
     },
-  }
+  })
 }

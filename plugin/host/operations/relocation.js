@@ -9,10 +9,9 @@ import { createSession } from './sessions.js'
 /**
  * @param {import('../dsh.js').Context} ctx
  * @param {import('../holds.js').Holds} holds
- * @returns {import('../dsh.js').Operations}
  */
 export function relocationOperations(ctx, holds) {
-  return {
+  return /** @satisfies {import('../seam.js').SomeOperations} */ ({
     ...moveOperations(ctx, holds),
 
     workspaces() {
@@ -56,5 +55,5 @@ export function relocationOperations(ctx, holds) {
       const { id, revision } = goals.get(agent)
       goals.resume(agent, { id, revision })
     },
-  }
+  })
 }

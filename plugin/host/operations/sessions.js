@@ -9,7 +9,7 @@ import { permissionsOf } from './reading.js'
 /**
  * @param {Context} ctx
  * @param {string} sessionId
- * @param {any} settings
+ * @param {import('../seam.js').Settings} settings
  * @param {{ meta?: object, seed?: unknown[], inheritedEventCount?: number }} [history]
  */
 export async function createSession(ctx, sessionId, { cwd, title, preset, model, maxTokens }, history = {}) {
@@ -38,7 +38,7 @@ export async function createSession(ctx, sessionId, { cwd, title, preset, model,
  * Outside the web profile nothing else loads a successor after a restart.
  * @param {Context} ctx
  * @param {string} sessionId
- * @param {any} settings
+ * @param {import('../seam.js').Settings} settings
  */
 async function load(ctx, sessionId, { model, maxTokens }) {
   if (ctx.agents.get(sessionId) || ctx.get('sessionController')) return agentOf(ctx, sessionId)
@@ -48,12 +48,11 @@ async function load(ctx, sessionId, { model, maxTokens }) {
 
 /**
  * @param {Context} ctx
- * @returns {import('../dsh.js').Operations}
  */
 export function sessionOperations(ctx) {
   /** @param {string} sessionId */
   const stored = (sessionId) => required(ctx, 'sessionPersistence').stat(sessionId)
-  return {
+  return /** @satisfies {import('../seam.js').SomeOperations} */ ({
     async create({ sessionId, settings }) {
       try {
         if (!ctx.agents.get(sessionId)) await createSession(ctx, sessionId, settings)
@@ -113,5 +112,5 @@ export function sessionOperations(ctx) {
     async archive({ sessionId }) {
       await required(ctx, 'workspaceRegistry').archiveSession(sessionId, { stopActivity: true })
     },
-  }
+  })
 }

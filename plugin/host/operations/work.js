@@ -4,7 +4,6 @@ import { agentOf, required } from '../dsh.js'
 
 /**
  * @param {import('../dsh.js').Context} ctx
- * @returns {import('../dsh.js').Operations}
  */
 export function workOperations(ctx) {
   /**
@@ -17,7 +16,7 @@ export function workOperations(ctx) {
     ctx.agents.withInitiator(agent, () => goals.pause(agent, { id, revision }))
   }
 
-  return {
+  return /** @satisfies {import('../seam.js').SomeOperations} */ ({
     async pauseGoal({ sessionId }) {
       const agent = await agentOf(ctx, sessionId)
       pause(agent)
@@ -45,5 +44,5 @@ export function workOperations(ctx) {
         agent: await agentOf(ctx, sessionId),
       })
     },
-  }
+  })
 }

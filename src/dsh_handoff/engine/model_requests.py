@@ -8,6 +8,7 @@ from functools import partial
 
 from dsh_handoff.engine.host import Hold, Host, HostFailed, Message
 from dsh_handoff.engine.model_replies import Reply, RetryPolicy
+from dsh_handoff.engine.seam import Operations, operation
 from dsh_handoff.store.journal import Model
 from dsh_handoff.validation import Camel
 
@@ -20,10 +21,6 @@ class ModelLimits(Camel, frozen=True):
     window: int = 0  # 0 where DSH does not know, as for the next one.
     max_output: int = 0
     session_tokens: int = 0
-
-
-class _LastModel(Camel, frozen=True):
-    model: Model | None = None
 
 
 class Abort:
@@ -54,17 +51,38 @@ class Abort:
             self._stop = None
 
 
-class ModelRequests:
+class ModelRequests(Operations):
     def __init__(self, host: Host) -> None:
-        self._call = host.connection.call
+        super().__init__(host.connection)
 
+    @operation
     def last_model(self, session_id: str) -> Model | None:
         """Returns the model that the session's last request went to."""
-        return self._call("lastModel", _LastModel, sessionId=session_id).model
 
-    def limits(self, session_id: str, model: Model) -> ModelLimits:
+    @operation
+    def model_limits(self, session_id: str, model: Model) -> ModelLimits:
         """Raises HostFailed for a provider or model that DSH does not know."""
-        return self._call("modelLimits", ModelLimits, sessionId=session_id, model=model)
+
+    @operation
+    def _open_request(self) -> int: ...
+
+    @operation
+    def _close_request(self, request: int) -> None: ...
+
+    @operation
+    def _ask(
+        self,
+        *,
+        session_id: str,
+        request: int,
+        prompt: Message,
+        model: Model,
+        max_tokens: int,
+        history: bool,
+        delay_ms: float,
+        silence_ms: int,
+        token: int | None,
+    ) -> Reply: ...
 
     def ask(
         self,
@@ -79,28 +97,26 @@ class ModelRequests:
         abort: Abort,
     ) -> Reply:
         """Returns the last attempt's reply. The host does the waiting, so that one abort ends that too."""
-        request = self._call("openRequest", int)
-        close = partial(self._call, "closeRequest", object, request=request)
+        request = self._open_request()
+        close = partial(self._close_request, request)
         attempt = partial(
-            self._call,
-            "ask",
-            Reply,
-            sessionId=session_id,
+            self._ask,
+            session_id=session_id,
             request=request,
             prompt=prompt,
             model=model,
-            maxTokens=max_tokens,
+            max_tokens=max_tokens,
             history=with_history,
-            silenceMs=_SILENCE_MS,
-            token=hold and hold.token,
+            silence_ms=_SILENCE_MS,
+            token=hold.token if hold else None,
         )
         try:
             with abort.calling(close):
-                reply = attempt(delayMs=0)
+                reply = attempt(delay_ms=0)
                 for retries in itertools.count():
                     if (delay_ms := retry_policy.delay_ms(reply, retries)) is None:
                         break
-                    reply = attempt(delayMs=delay_ms)
+                    reply = attempt(delay_ms=delay_ms)
                 return reply
         except HostFailed:  # Its message can quote the request.
             return Reply("error", failure="NOT_SENT")

@@ -80,7 +80,7 @@ def ask_for_narrative(
     with_history = own is not None and model.provider == own.provider
     prompt = message(_prompt(services, state, focus, scope, with_history), NOTICE_KIND)
     try:
-        limits = requests.limits(state.id, model)
+        limits = requests.model_limits(state.id, model)
     except HostFailed:
         raise _failed(Reply("error", failure="UNKNOWN_MODEL")) from None
     reply = requests.ask(

@@ -109,9 +109,9 @@ def _move_log(
     write_brief(services, journal, relocation, state)
     host, handoff = RelocatingHost(services.host), journal.handoff
     cwd = handoff.successor.settings.cwd
-    old, new = host.log_folders(state.id, cwd)
-    save_relocation(services.store, handoff, replace(relocation, folders=(old, new)))
-    folders = LogFolders(handoff, Path(old), Path(new))
+    found = host.log_folders(state.id, cwd)
+    save_relocation(services.store, handoff, replace(relocation, folders=(found.old, found.new)))
+    folders = LogFolders(handoff, Path(found.old), Path(found.new))
     host.unload(state.id)
     folders.set_aside()
     host.write_moved(state.id, cwd, successor.brief_message(services.store, handoff))
