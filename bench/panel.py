@@ -17,7 +17,7 @@ CALLS = {
     "status": ("status", {}),
     "what a handoff frees": ("saving", {}),
     "preview, as it is edited": ("preview", {"narrative": "## State\nHalf done."}),
-    "preview, with the scripted model": ("preview", {}),
+    "a preview's narrative, from the scripted model": ("writeNarrative", {}),
 }
 
 

@@ -1,14 +1,14 @@
-// What the plugin shows in the chat: a brief that arrived, an answer of `/handoff`, and a handed-off
-// session's way to its successor.
+// What the plugin shows in the chat: a brief that arrived, and an answer of `/handoff`.
 
 import { call, useRequest } from './api.js'
 import { BriefText, inline } from './brief-text.js'
 import { Button, SessionLink } from './controls.js'
-import { h, openFile, openSession, React, t, useOpenableRow, useSessionRows, useStore } from './page.js'
+import { h, openFile, React, say, t, useInterval, useStore } from './page.js'
+import { Answer } from './progress.js'
 import { sessionOf } from './session.js'
 
+const POLL_MS = 500
 const BRIEF_KIND = 'session-handoff'
-const USAGE_LINE = /^(\/handoff [^:]+): (.*)/
 export const BRIEF_NODE = 'handoff-brief'
 
 /** Gives a brief a node of its own in the chat, just before DSH's general one, which chat.css hides. */
@@ -35,25 +35,44 @@ export const briefNode = {
       : null,
 }
 
-/** @param {{ sessionId: string, path: string | null }} props */
-function DocumentLink({ sessionId, path }) {
-  return (
-    path && h(Button, { look: 'link', title: path, onClick: () => openFile(sessionId, path) }, t('document'))
+/**
+ * The path is asked for at the click, since the workspace's copy may have been removed.
+ * @param {{ sessionId: string, handoffId: string }} props
+ */
+export function DocumentLink({ sessionId, handoffId }) {
+  const [failure, setFailure] = React.useState('')
+  const open = () =>
+    call('document', { handoffId }).then(
+      (path) => openFile(sessionId, path),
+      ({ message }) => setFailure(message),
+    )
+  return h(
+    'div',
+    { className: 'dho-document' },
+    failure && h('span', { role: 'alert', className: 'dho-note' }, failure),
+    h(Button, { look: 'link', onClick: open }, t('document')),
   )
 }
 
 /** @param {{ sessionId: string, handoffId: string }} props */
 function OriginHeader({ sessionId, handoffId }) {
   const engine = useStore(sessionOf(sessionId)).problem?.engine
-  /** @type {import('./types.js').Origin | undefined} */
-  const origin = useRequest(() => call('origin', { handoffId }), [handoffId, engine]).value
+  /** @type {{ value?: import('./types.js').Origin, reload: () => void }} */
+  const { value: origin, reload } = useRequest(() => call('origin', { handoffId }), [handoffId, engine])
+  // What is left behind is known only after the brief has arrived.
+  useInterval(reload, Boolean(origin?.unfinished) && POLL_MS)
   if (!origin) return h('header', null, t('card'))
   return h(
-    'header',
-    { className: 'dho-row' },
-    h('span', null, t(`from.${origin.kind}`)),
-    origin.kind === 'move' ? h('span', null, origin.workspace) : h(SessionLink, { link: origin.source }),
-    h(DocumentLink, { sessionId, path: origin.document }),
+    React.Fragment,
+    null,
+    h(
+      'header',
+      { className: 'dho-row' },
+      h('span', null, t(`from.${origin.kind}`)),
+      origin.kind === 'move' ? h('span', null, origin.workspace) : h(SessionLink, { link: origin.source }),
+      h(DocumentLink, { sessionId, handoffId }),
+    ),
+    origin.warnings.map((warning, key) => h('p', { key, className: 'dho-note' }, inline(say(warning)))),
   )
 }
 
@@ -69,61 +88,38 @@ export function BriefCard({ sessionId, node: { data } }) {
   )
 }
 
-/**
- * @param {string} line
- * @param {number} key
- */
-function answerLine(line, key) {
-  const [, usage, purpose] = USAGE_LINE.exec(line) ?? []
-  return usage
-    ? h('p', { key, className: 'dho-usage' }, h('code', null, usage), purpose)
-    : h('p', { key }, inline(line))
-}
+/** @typedef {{ kind: string, text?: string }} Outcome */
 
 /**
  * DSH's own card shows one line until it is opened.
- * @param {{ sessionId: string, node: { args?: string, outcome: { kind: string, text?: string } | null } }} props
+ * @param {{ line: string, outcome: Outcome | null }} props
  */
-export function CommandCard({ sessionId, node: { args, outcome } }) {
-  React.useEffect(() => {
-    sessionOf(sessionId).refresh()
-  }, [sessionId, outcome?.kind])
+export function CommandAnswer({ line, outcome }) {
   return h(
     'section',
     { className: 'dho dho-card dho-command', 'data-kind': outcome?.kind },
-    h('code', null, `/handoff ${args?.trim() ?? ''}`),
-    h('div', { role: 'status' }, outcome ? outcome.text?.split('\n').map(answerLine) : t('doing.command')),
+    h('code', null, `/handoff ${line}`),
+    h('div', { role: 'status' }, outcome ? h(Answer, { text: outcome.text ?? '' }) : t('doing.command')),
   )
 }
 
 /**
- * DSH draws no chat until a session has had a turn, so an answer of `/handoff` there would go unseen.
- * @param {{ sessionId: string }} props
+ * DSH logs a command as aborted when its tab is reloaded, and logs no end if it stops itself. The engine
+ * knows what really came of it.
+ * @param {{ sessionId: string, node: { commandId: string, args?: string, outcome: Outcome | null } }} props
  */
-export function BlankSessionAnswer({ sessionId }) {
-  const { answer } = useStore(sessionOf(sessionId))
-  const blank = useSessionRows()[sessionId]?.blank
-  if (!blank || !answer) return null
-  return h('div', { className: 'dho-above' }, h(CommandCard, { sessionId, node: { outcome: answer } }))
-}
-
-/** @param {{ sessionId: string }} props */
-export function SuccessorBanner({ sessionId }) {
-  const successor = useStore(sessionOf(sessionId)).status?.successor
-  const listed = useOpenableRow(successor?.sessionId)
-  if (!successor) return null
-  return h(
-    'section',
-    { className: 'dho dho-above dho-banner', 'aria-label': t('handedOff') },
-    h(
-      'div',
-      { className: 'dho-row' },
-      h('span', { role: 'status' }, t(listed ? 'handedOff' : 'handedOff.gone')),
-      h(DocumentLink, { sessionId, path: successor.document }),
-      listed && h(Button, { look: 'primary', onClick: () => openSession(successor.sessionId) }, t('openNew')),
-    ),
-    successor.notCarried.map((what) =>
-      h('p', { key: what, className: 'dho-note' }, t('notCarried', { what })),
-    ),
+export function CommandCard({ sessionId, node: { commandId, args, outcome: logged } }) {
+  const session = sessionOf(sessionId)
+  const engine = useStore(session).problem?.engine
+  const inDoubt = logged?.kind !== 'success'
+  /** @type {{ value?: import('./types.js').CommandResult | null, error?: Error, reload: () => void }} */
+  const { value, error, reload } = useRequest(
+    async () => (inDoubt ? call('commandResult', { sessionId, id: commandId }) : null),
+    [commandId, logged?.kind, engine],
   )
+  const running = value?.kind === 'running' || (value === undefined && !error)
+  useInterval(reload, inDoubt && running && POLL_MS)
+  React.useEffect(() => void session.refresh(), [session, logged?.kind, running])
+  const real = running ? null : value ? { kind: value.kind, text: say(value.text) } : logged
+  return h(CommandAnswer, { line: args?.trim() ?? '', outcome: inDoubt ? real : logged })
 }

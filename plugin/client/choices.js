@@ -1,8 +1,9 @@
 // What the user may choose for the next session.
 
-import { remote, useRequest } from './api.js'
+import { call, remote, useRequest } from './api.js'
 import { Field, Select, TextInput } from './controls.js'
-import { ctx, h, React, t, useStore } from './page.js'
+import { ctx, h, React, say, t, useStore } from './page.js'
+import { Notice } from './progress.js'
 
 /**
  * DSH names its built-in presets under keys of its own, which may go.
@@ -30,25 +31,26 @@ function modelOptions(providers) {
 
 /** @param {{ session: import('./session.js').Session }} props */
 export function Choices({ session }) {
-  const state = useStore(session)
-  /** @type {any[]} */
-  const presets = useRequest(() => remote(ctx.remote.agentPresets.list()), []).value?.presets ?? []
-  const providers = useRequest(() => remote(ctx.remote.session.modelCatalog()), []).value?.groups ?? []
+  const { draft } = useStore(session)
+  /** @type {any[] | undefined} */
+  const presets = useRequest(() => remote(ctx.remote.agentPresets.list()), []).value?.presets
+  const providers = useRequest(() => remote(ctx.remote.session.modelCatalog()), []).value?.groups
 
   /**
+   * A row stands in its place while its options load, so that nothing jumps.
    * @param {'preset' | 'model'} key
-   * @param {string[][]} options
+   * @param {string[][] | undefined} options
    */
   const choice = (key, options) =>
-    options.length > 0 &&
+    options?.length !== 0 &&
     h(Field, {
       label: t(key),
       control: (/** @type {string} */ id) =>
         h(Select, {
           id,
-          value: state[key],
-          options: [['', t(`${key}.inherit`)], ...options],
-          onChange: (/** @type {string} */ value) => session.set({ [key]: value }),
+          value: draft[key],
+          options: [['', t(`${key}.inherit`)], ...(options ?? [])],
+          onChange: (/** @type {string} */ value) => session.edit({ [key]: value }),
         }),
     })
 
@@ -60,15 +62,29 @@ export function Choices({ session }) {
       control: (/** @type {string} */ id) =>
         h(TextInput, {
           id,
-          value: state.focus,
+          value: draft.focus,
           placeholder: t('focus.hint'),
-          onChange: (/** @type {string} */ focus) => session.set({ focus }),
+          onChange: (/** @type {string} */ focus) => session.edit({ focus }),
         }),
     }),
     choice(
       'preset',
-      presets.filter((preset) => !preset.broken).map((preset) => [preset.id, presetLabel(preset)]),
+      presets?.filter((preset) => !preset.broken).map((preset) => [preset.id, presetLabel(preset)]),
     ),
-    choice('model', modelOptions(providers)),
+    choice('model', providers && modelOptions(providers)),
   )
+}
+
+/**
+ * What the chosen mode would leave behind.
+ * @param {{ session: import('./session.js').Session }} props
+ */
+export function ChoiceWarnings({ session }) {
+  const { draft, status } = useStore(session)
+  /** @type {import('./types.js').Phrase[] | undefined} */
+  const warnings = useRequest(
+    async () => (draft.preset ? call('warnings', session.draftParams) : []),
+    [draft.preset, status?.steps],
+  ).value
+  return warnings?.map((warning, key) => h(Notice, { key, tone: 'warning', text: say(warning) }))
 }

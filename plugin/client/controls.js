@@ -1,6 +1,17 @@
 // Small parts that several views share. DSH's own are private to it, so these only match their look.
 
-import { h, openSession, React, t, useOpenableRow, useSessionRows, useStore } from './page.js'
+import { h, openSession, React, t, useOpenableRow } from './page.js'
+
+/** The first click may take its button away, and the second must not press what has come in its place. */
+function ignoreSecondClick() {
+  const ignore = (/** @type {MouseEvent} */ event) => {
+    if (event.detail < 2) return
+    event.preventDefault()
+    event.stopPropagation()
+    ignoreSecondClick()
+  }
+  window.addEventListener('click', ignore, { capture: true, once: true })
+}
 
 /**
  * A button that cannot be used stays focusable, so that the keyboard keeps its place during an action.
@@ -12,7 +23,10 @@ export function Button({ look, off, onClick, ...rest }) {
     type: 'button',
     className,
     'aria-disabled': off,
-    onClick: () => off || onClick?.(),
+    onClick() {
+      ignoreSecondClick()
+      if (!off) onClick?.()
+    },
     ...rest,
   })
 }
@@ -49,33 +63,6 @@ export function Select({ options, onChange, ...rest }) {
 export function TextInput({ tag = 'input', onChange, ...rest }) {
   const changed = (/** @type {any} */ event) => onChange(event.target.value)
   return h(tag, { className: 'dho-input', autoComplete: 'off', onChange: changed, ...rest })
-}
-
-/**
- * How the session's last action is going, or how it went.
- * @param {{ session: import('./session.js').Session }} props
- */
-export function Activity({ session }) {
-  const { doing, error, outcome } = useStore(session)
-  const running = useSessionRows()[session.id]?.running
-  const slow = doing && doing !== 'remind'
-  return h(
-    React.Fragment,
-    null,
-    h(
-      'div',
-      { role: 'status', className: 'dho-activity' },
-      slow && h('div', { className: 'dho-working' }),
-      slow ? [t(`doing.${doing}`), running && t('doing.afterStep')].filter(Boolean).join(' ') : outcome,
-    ),
-    error &&
-      h(
-        'div',
-        { role: 'alert', className: 'dho-error' },
-        h('p', null, error.message),
-        h(Button, { onClick: error.retry }, t('retry')),
-      ),
-  )
 }
 
 /**

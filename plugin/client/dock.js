@@ -4,9 +4,9 @@ import { h, React, t, useSessionRows, useStore } from './page.js'
 import { Panel } from './panel.js'
 import { PreviewDialog } from './preview.js'
 import { sessionOf } from './session.js'
-import { useFollowedHandoff, useFreshDirectories, useFreshStatus } from './watch.js'
+import { useFreshDirectories } from './watch.js'
 
-/** @typedef {{ sessionId: string, useProjection: (key: string) => any, useWorkspaces: (pick: (all: any) => any) => any }} SlotProps */
+/** @typedef {{ sessionId: string, useWorkspaces: (pick: (all: any) => any) => any }} SlotProps */
 
 /**
  * Tells the style sheet where the word is.
@@ -20,18 +20,16 @@ function place(popover, word) {
 }
 
 /** @param {SlotProps} props */
-function Entry({ sessionId, useProjection, useWorkspaces }) {
+function Entry({ sessionId, useWorkspaces }) {
   const session = sessionOf(sessionId)
-  const { status, problem, doing, error } = useStore(session)
+  const { status, problem, starting, error, previewing } = useStore(session)
   const workspaces = useWorkspaces((all) => all.items)
   const [open, setOpen] = React.useState(false)
-  const [previewing, setPreviewing] = React.useState(false)
   const word = React.useRef(/** @type {any} */ (null))
   const popover = React.useRef(/** @type {any} */ (null))
   const id = React.useId()
-  useFollowedHandoff(session)
   useFreshDirectories(workspaces)
-  useFreshStatus(session, useProjection, open)
+  React.useEffect(() => void (open && session.refresh()), [open])
 
   React.useEffect(() => {
     const listening = new AbortController()
@@ -46,7 +44,11 @@ function Entry({ sessionId, useProjection, useWorkspaces }) {
     return () => listening.abort()
   }, [])
 
-  const level = problem || error ? 'problem' : status?.level
+  // A command's failure has its card in the chat.
+  const failed = status?.ended?.outcome === 'failed' && status.ended.origin !== 'command'
+  const level = problem || error || failed ? 'problem' : status?.level
+  const byModel = status?.unfinished && !status.successor && 'handoff'
+  const doing = !problem && (status?.underWay[0]?.kind ?? starting ?? byModel)
   return h(
     'div',
     // DSH stops a turn on Escape, which here only means to close the panel.
@@ -67,18 +69,18 @@ function Entry({ sessionId, useProjection, useWorkspaces }) {
         'aria-expanded': open,
         title: level && t(`level.${level}`),
       },
-      t(doing === 'handOff' ? 'word.busy' : 'word'),
+      t(doing ? `doing.${doing}` : 'word'),
     ),
     h(
       'div',
       { ref: popover, id, popover: 'auto', role: 'dialog', 'aria-label': t('title'), className: 'dho-panel' },
-      open && h(Panel, { session, workspaces, onPreview: () => setPreviewing(true) }),
+      open && h(Panel, { session, workspaces }),
     ),
     previewing &&
       h(PreviewDialog, {
         session,
         onClose() {
-          setPreviewing(false)
+          session.set({ previewing: false })
           word.current.focus()
         },
       }),

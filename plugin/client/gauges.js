@@ -70,11 +70,18 @@ function Plot({ history }) {
 /** @param {{ sessionId: string, status: import('./types.js').Status }} props */
 export function Gauges({ sessionId, status: { level, bars, cause, history } }) {
   const saving = useRequest(() => call('saving', { sessionId }), [sessionId, history.at(-1)?.[0]]).value
-  const reason = t(`cause.${cause.name}`, { value: short(cause.value) })
+  const alike = cause.value !== cause.threshold && short(cause.value) === short(cause.threshold)
+  const figure = alike ? (/** @type {number} */ count) => count.toLocaleString('en') : short
+  const reason = t(`cause.${cause.name}`, { value: figure(cause.value) })
+  const why = cause.heldBelow ? 'why.heldBack' : `why.${level}`
   return h(
     'section',
     null,
-    h('p', null, t(`why.${level}`, { reason, threshold: short(cause.threshold) })),
+    h(
+      'p',
+      null,
+      t(why, { reason, threshold: figure(cause.threshold), context: short(cause.heldBelow ?? 0) }),
+    ),
     bars.map((bar) => h(Bar, { key: bar.name, bar })),
     history.length > 1 && h(Plot, { history }),
     h(

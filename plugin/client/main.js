@@ -1,6 +1,7 @@
 // Puts the plugin's views into DSH's page.
 
-import { BlankSessionAnswer, BRIEF_NODE, BriefCard, briefNode, CommandCard, SuccessorBanner } from './chat.js'
+import { AboveComposer } from './above-composer.js'
+import { BRIEF_NODE, BriefCard, briefNode, CommandCard } from './chat.js'
 import { Dock } from './dock.js'
 import { adopt, NAMESPACE } from './page.js'
 import { sessionOf } from './session.js'
@@ -9,8 +10,7 @@ import { wording } from './wording.js'
 
 const VIEWS = [
   { name: 'conversation.composer.dock', id: 'handoff', order: 100, view: Dock },
-  { name: 'conversation.input.dock', id: 'handoff', order: -10, view: SuccessorBanner },
-  { name: 'conversation.input.dock', id: 'handoff-answer', order: -10, view: BlankSessionAnswer },
+  { name: 'conversation.input.dock', id: 'handoff', order: -10, view: AboveComposer },
   { name: 'conversation.chat.node', key: BRIEF_NODE, view: BriefCard },
   { name: 'conversation.chat.commandview', key: 'handoff', view: CommandCard },
   { name: 'plugins.bundle.config', key: 'dsh-handoff-py', view: PluginPage },

@@ -103,10 +103,14 @@ export function openFile(sessionId, path) {
   ctx.sidebarRight.openResource(`dsh-resource://file/session/${segments.join('/')}`)
 }
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 })
+const compact = new Intl.NumberFormat('en', {
+  notation: 'compact',
+  maximumSignificantDigits: 3,
+  roundingMode: 'trunc',
+})
 
 /**
- * DSH writes 128K in Chinese too.
+ * Rounds down, so that a figure never seems to have reached a threshold. DSH writes 128K in Chinese too.
  * @param {number} count
  */
 export function short(count) {

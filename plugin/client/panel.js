@@ -1,12 +1,16 @@
-// What the panel holds.
+// What the panel holds. It grows upward from its word, so all that comes and goes stands above the controls,
+// and they never move.
 
-import { call, useRequest } from './api.js'
-import { Choices } from './choices.js'
-import { Activity, Button, SessionLink, Switch } from './controls.js'
+import { Activity } from './activity.js'
+import { Chain } from './chain.js'
+import { Choices, ChoiceWarnings } from './choices.js'
+import { Button, Switch } from './controls.js'
 import { Gauges } from './gauges.js'
 import { h, React, t, useStore } from './page.js'
+import { narrativeAge } from './preview.js'
 import { Notice } from './progress.js'
 import { Relocate } from './relocate.js'
+import { isBusy } from './session.js'
 import { EngineTrouble, useEngine } from './set-up.js'
 
 /** @typedef {import('./session.js').Session} Session */
@@ -24,35 +28,22 @@ function Problem({ problem }) {
 }
 
 /** @param {{ session: Session }} props */
-function Chain({ session }) {
-  const { status, outcome } = useStore(session)
-  /** @type {import('./types.js').Link[]} */
-  const links =
-    useRequest(() => call('chain', { sessionId: session.id }), [status?.successor?.handoffId, outcome])
-      .value ?? []
-  if (links.length < 2) return null
+function KeptNarrative({ session }) {
+  const state = useStore(session)
+  const age = narrativeAge(state)
+  if (!age || age === 'outdated' || state.passedOverBy || isBusy(state)) return null
   return h(
-    'nav',
-    { 'aria-label': t('chain') },
-    h('h3', null, t('chain')),
-    h(
-      'ol',
-      null,
-      links.map((link) => {
-        const here = link.sessionId === session.id
-        const entry = here ? t('chain.here') : h(SessionLink, { link })
-        return h('li', { key: link.sessionId, 'aria-current': here }, entry)
-      }),
-    ),
+    Notice,
+    { tone: age === 'editedEarlier' ? 'warning' : 'plain', text: t(`narrative.${age}`) },
+    h(Button, { onClick: () => session.discardNarrative() }, t('discard')),
   )
 }
 
-/** @param {{ session: Session, status: import('./types.js').Status, onPreview: () => void }} props */
-function HandOff({ session, status, onPreview }) {
-  const { doing, preview } = useStore(session)
-  const off = Boolean(doing)
+/** @param {{ session: Session, status: import('./types.js').Status }} props */
+function HandOff({ session, status }) {
+  const off = isBusy(useStore(session))
   const remindersId = React.useId()
-  const onChange = (/** @type {boolean} */ on) => session.remind(on)
+  const onChange = (/** @type {boolean} */ on) => session.tell('remind', { on })
   return h(
     'section',
     null,
@@ -62,28 +53,18 @@ function HandOff({ session, status, onPreview }) {
       { className: 'dho-row dho-actions' },
       h(Switch, { id: remindersId, on: status.reminders, onChange, title: t('reminders.hint') }),
       h('label', { htmlFor: remindersId, title: t('reminders.hint') }, t('reminders')),
-      h(Button, { off, onClick: onPreview }, t('preview')),
+      h(Button, { onClick: () => session.set({ previewing: true }) }, t('preview')),
       h(
         Button,
         { look: 'primary', off, onClick: () => session.handOff() },
         t(status.successor ? 'handOffAgain' : 'handOff'),
       ),
     ),
-    preview &&
-      h(
-        'div',
-        { className: 'dho-spread dho-hint' },
-        t('usesEdited'),
-        h(Button, { look: 'link', off, onClick: () => session.discardPreview() }, t('preview.discard')),
-      ),
-    h(Activity, { session }),
   )
 }
 
-/**
- * @param {{ session: Session, workspaces: import('./relocate.js').Workspace[], onPreview: () => void }} props
- */
-export function Panel({ session, workspaces, onPreview }) {
+/** @param {{ session: Session, workspaces: import('./relocate.js').Workspace[] }} props */
+export function Panel({ session, workspaces }) {
   const { status, problem } = useStore(session)
   const level = problem ? undefined : status?.level
   return h(
@@ -102,9 +83,20 @@ export function Panel({ session, workspaces, onPreview }) {
       h(
         React.Fragment,
         null,
-        h(Gauges, { sessionId: session.id, status }),
-        h(Chain, { session }),
-        h(HandOff, { session, status, onPreview }),
+        h(
+          'div',
+          { className: 'dho-figures' },
+          h(Gauges, { sessionId: session.id, status }),
+          h(Chain, { session }),
+        ),
+        h(
+          'section',
+          { className: 'dho-notices' },
+          h(ChoiceWarnings, { session }),
+          h(KeptNarrative, { session }),
+          h(Activity, { session }),
+        ),
+        h(HandOff, { session, status }),
         h(Relocate, { session, workspaces }),
       ),
   )

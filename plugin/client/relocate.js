@@ -2,19 +2,20 @@
 
 import { Button, Select } from './controls.js'
 import { h, React, t, useSessionRows, useStore } from './page.js'
+import { isBusy } from './session.js'
 
 /** @typedef {{ workspaceId: string, path: string, title: string, sessionIds: string[] }} Workspace */
 
 /** @param {{ session: import('./session.js').Session, workspaces: Workspace[] }} props */
 export function Relocate({ session, workspaces }) {
-  const { doing } = useStore(session)
+  const busy = isBusy(useStore(session))
   const cwd = useSessionRows()[session.id]?.cwd
   const [chosen, choose] = React.useState('')
   const others = workspaces.filter(({ path }) => path !== cwd)
   const target = others.find(({ workspaceId }) => workspaceId === chosen)
   /** @param {'copy' | 'move'} how */
   const button = (how) =>
-    h(Button, { off: !target || Boolean(doing), onClick: () => session.relocate(how, chosen) }, t(how))
+    h(Button, { off: !target || busy, onClick: () => session.relocate(how, chosen) }, t(how))
   const options = others.map(({ workspaceId, title, path }) => [workspaceId, `${title} · ${path}`])
   return h(
     'details',

@@ -1,22 +1,21 @@
-// What the page knows of one session's handoff. It outlives the components, so that an error or an edited
-// narrative is still there after a look at another session.
+// What the page knows of one session. The engine owns every operation and tells all tabs the same status;
+// a tab owns only its user's draft. This outlives the components, and so a look at another session.
 
-import { call, Failure, remote } from './api.js'
+import { call, remote } from './api.js'
+import { draftParams, EMPTY_DRAFT, loadDraft, partsOf, saveDraft } from './draft.js'
 import { ctx } from './page.js'
 
 /**
  * @typedef {object} State
  * @property {import('./types.js').Status} [status]
- * @property {Failure} [problem] Why there is no status.
- * @property {string} [doing] The action under way.
- * @property {{ message: string, retry: () => void }} [error] Of the last action.
- * @property {string} [outcome] What the last action answered.
+ * @property {import('./api.js').Failure} [problem] Why there is no status.
+ * @property {import('./draft.js').Draft} draft
+ * @property {string} [passedOverBy] The handoff that went out without the draft.
+ * @property {string} [starting] The kind of operation that this tab has asked for, until it is answered.
+ * @property {{ message: string, retry: () => void }} [error] Of a call that the engine has no record of.
  * @property {{ kind: string, text?: string }} [answer] Of the last `/handoff` typed in this tab.
- * @property {string} focus
- * @property {string} preset
- * @property {string} model As JSON, since it is the value of an option.
- * @property {string} [narrative] Set from the first preview on.
- * @property {import('./types.js').Preview} [preview]
+ * @property {boolean} [previewing]
+ * @property {boolean} [stayedForUser] The tab did not follow a handoff, because its user was busy.
  */
 
 /** @type {Map<string, Session>} */
@@ -29,18 +28,27 @@ export function sessionOf(id) {
   return session
 }
 
+/** @param {State} state */
+export function isBusy({ starting, status }) {
+  return Boolean(starting || status?.underWay.length)
+}
+
 export class Session {
   /** @type {State} */
-  #state = { focus: '', preset: '', model: '' }
+  #state
   /** @type {Set<() => void>} */
   #listeners = new Set()
   #asking = Promise.resolve()
   #askWaits = false
-  #previews = 0
+  /** @type {string | undefined} The handoff that the user saw at the last click, so that a retry adds none. */
+  #after
+  /** Whether the tab has just come here by following a handoff. */
+  justFollowed = false
 
   /** @param {string} id */
   constructor(id) {
     this.id = id
+    this.#state = { draft: loadDraft(id) }
   }
 
   getSnapshot() {
@@ -56,59 +64,59 @@ export class Session {
   /** @param {Partial<State>} changes */
   set(changes) {
     this.#state = { ...this.#state, ...changes }
+    if (changes.draft) saveDraft(this.id, changes.draft)
     for (const listener of this.#listeners) listener()
   }
 
   /** Resolves with a status that was asked for after this call. However many call, one request waits. */
-  refresh() {
+  refresh = () => {
     if (!this.#askWaits) {
       this.#askWaits = true
       this.#asking = this.#asking.then(async () => {
         this.#askWaits = false
-        await call('status', { sessionId: this.id }).then(
-          (status) => this.set({ status, problem: undefined }),
-          (problem) => this.set({ problem }),
-        )
+        try {
+          const status = await call('status', { sessionId: this.id })
+          this.set({ status, problem: undefined, ...(await this.#fateOfDraft(status)) })
+        } catch (problem) {
+          this.set({ problem: /** @type {import('./api.js').Failure} */ (problem) })
+        }
       })
     }
     return this.#asking
   }
 
-  /** With the narrative of the preview. If there is none, the model is asked. */
+  /** @param {Partial<import('./draft.js').Draft>} changes */
+  edit(changes) {
+    const { draft, status } = this.#state
+    const madeAfter = partsOf(draft).length > 0 ? draft.madeAfter : status?.successor?.handoffId
+    const edited = { ...draft, ...changes, madeAfter }
+    this.set({ draft: edited, ...(partsOf(edited).length === 0 && { passedOverBy: undefined }) })
+  }
+
+  get draftParams() {
+    return draftParams(this.id, this.#state.draft)
+  }
+
   handOff() {
-    const after = this.#state.status?.successor?.handoffId
-    return this.#act('handOff', async () => {
-      await call('handOff', { ...this.#draft(), after })
-      this.discardPreview()
-    })
+    this.#after = this.#state.status?.successor?.handoffId
+    return this.retryHandOff()
   }
 
-  discardPreview() {
-    this.#previews++
-    this.set({ narrative: undefined, preview: undefined })
+  retryHandOff() {
+    return this.#start('handoff', () => call('handOff', { ...this.draftParams, after: this.#after }))
   }
 
+  /** An edit is given up only once its replacement is there. */
   writeNarrative() {
-    return this.#act('preview', async () => {
-      const preview = await call('preview', this.#draft())
-      this.set({ preview, narrative: preview.narrative })
+    return this.#start('preview', async () => {
+      await call('writeNarrative', this.draftParams)
+      this.edit({ narrative: undefined, writtenAt: undefined })
     })
   }
 
-  /** Brings the brief up to date with the narrative as it is edited. */
-  async redrawPreview() {
-    const turn = ++this.#previews
-    /** @type {Partial<State>} */
-    const changes = await call('preview', this.#draft()).then(
-      (preview) => ({ preview, error: undefined }),
-      ({ message }) => ({ error: { message, retry: () => this.redrawPreview() } }),
-    )
-    if (turn === this.#previews && !this.#state.doing) this.set(changes)
-  }
-
-  /** @param {boolean} on */
-  remind(on) {
-    return this.#act('remind', () => call('remind', { sessionId: this.id, on }))
+  discardNarrative() {
+    this.edit({ narrative: undefined, writtenAt: undefined })
+    return this.tell('discardNarrative')
   }
 
   /**
@@ -116,35 +124,57 @@ export class Session {
    * @param {string} workspaceId
    */
   relocate(how, workspaceId) {
-    return this.#act(how, async () => {
-      const { result } = await remote(
-        ctx.remote.commands.execute(this.id, `/handoff ${how} ${workspaceId}`, []),
-      )
-      if (result.kind === 'error') throw new Failure(result.text)
-      this.set({ outcome: result.text })
-    })
-  }
-
-  #draft() {
-    const { focus, preset, model, narrative } = this.#state
-    return {
-      sessionId: this.id,
-      focus,
-      preset: preset || null,
-      model: model ? JSON.parse(model) : null,
-      narrative,
-    }
+    return this.#start(how, () =>
+      remote(ctx.remote.commands.execute(this.id, `/handoff ${how} ${workspaceId}`, [])),
+    )
   }
 
   /**
-   * @param {string} doing
-   * @param {() => Promise<unknown>} work
+   * Makes a quick call, whose effect shows in the status.
+   * @param {'cancel' | 'skipNarrative' | 'dismiss' | 'discardNarrative' | 'remind'} route
+   * @param {object} [params]
    */
-  async #act(doing, work) {
-    if (this.#state.doing) return
-    this.set({ doing, error: undefined, outcome: undefined })
-    await work().catch(({ message }) => this.set({ error: { message, retry: () => this.#act(doing, work) } }))
+  async tell(route, params) {
+    await call(route, { sessionId: this.id, ...params }).catch(({ message }) =>
+      this.set({ error: { message, retry: () => this.tell(route, params) } }),
+    )
     await this.refresh()
-    this.set({ doing: undefined })
+  }
+
+  /**
+   * Resolves with whether it went through.
+   * @param {string} kind
+   * @param {() => Promise<unknown>} request
+   */
+  async #start(kind, request) {
+    if (isBusy(this.#state)) return false
+    const endedBefore = this.#state.status?.ended?.id
+    this.set({ starting: kind, error: undefined })
+    const failure = await request().then(
+      () => undefined,
+      (error) => error,
+    )
+    await this.refresh()
+    const { status, problem } = this.#state
+    const engineTells = !problem && status?.ended && status.ended.id !== endedBefore
+    const retry = () => this.#start(kind, request)
+    this.set({
+      starting: undefined,
+      error: failure && !engineTells ? { message: failure.message, retry } : undefined,
+    })
+    return !failure
+  }
+
+  /**
+   * After a handoff, whoever started it, the draft is cleared only if that handoff holds all of it.
+   * @param {import('./types.js').Status} status
+   * @returns {Promise<Partial<State>>}
+   */
+  async #fateOfDraft({ successor }) {
+    const { draft, passedOverBy } = this.#state
+    if (!successor || partsOf(draft).length === 0) return {}
+    if ([draft.madeAfter, passedOverBy].includes(successor.handoffId)) return {}
+    const used = (await call('wasUsed', this.draftParams)) && draft === this.#state.draft
+    return used ? { draft: EMPTY_DRAFT, passedOverBy: undefined } : { passedOverBy: successor.handoffId }
   }
 }

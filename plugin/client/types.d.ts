@@ -20,19 +20,45 @@ export interface Bar {
 export interface Successor {
   handoffId: string
   sessionId: string
-  document: string | null
-  notCarried: string[]
+  warnings: Phrase[]
+}
+
+interface Operation {
+  id: string
+  kind: 'handoff' | 'preview' | 'save' | 'load' | 'copy' | 'move'
+  origin: 'panel' | 'command' | 'pressure' | 'queue'
+}
+
+export interface UnderWay extends Operation {
+  stage: 'waiting' | 'asking' | 'working' | 'cancelling' | 'finishing'
+  seconds: number
+  canCancel: boolean
+  canSkip: boolean
+}
+
+export interface Ended extends Operation {
+  outcome: 'done' | 'warned' | 'failed' | 'cancelled'
+  text: Phrase
+}
+
+export interface CommandResult {
+  kind: 'running' | 'success' | 'error' | 'cancelled'
+  text: Phrase
 }
 
 export interface Status {
   level: Level
   bars: Bar[]
-  cause: { name: string; value: number; threshold: number }
+  cause: { name: string; value: number; threshold: number; heldBelow: number | null }
   history: [step: number, tokens: number][]
   reminders: boolean
   successor: Successor | null
   unfinished: boolean
   autoOpen: boolean
+  steps: number
+  narrative: { id: string; text: string; writtenAt: number } | null
+  underWay: UnderWay[]
+  ended: Ended | null
 }
 
 export interface Link {
@@ -41,18 +67,24 @@ export interface Link {
   agent: string
 }
 
+export interface ChainLink extends Link {
+  kind: string
+  createdAt: number
+  depth: number
+  startsBranch: boolean
+}
+
 export interface Origin {
   kind: string
   source: Link
   workspace: string | null
-  document: string | null
+  warnings: Phrase[]
+  unfinished: boolean
 }
 
 export interface Preview {
   brief: string
-  narrative: string
   tokens: number
   maxTokens: number
   redacted: Record<string, number>
-  notes: string[]
 }

@@ -2,9 +2,8 @@
 
 import { lastEvent, required } from './dsh.js'
 import { phraseOf } from './failure.js'
+import { READY } from './setup.js'
 import { surface } from './surface.js'
-
-const READY = ['The handoff engine is ready.', '交接引擎已就绪。']
 
 /**
  * Inside `run_code` the program may go on; otherwise the model's message lists the step's calls.
@@ -56,10 +55,17 @@ export function registerTools(ctx, engine) {
   return /** @satisfies {import('./seam.js').SomeOperations} */ ({
     isCancelled: ({ call }) => underWay.get(call).signal.aborted,
 
-    approve({ call, reason, timeoutMs }, engineGone) {
+    approve({ call, en, zh, timeoutMs }, engineGone) {
       const { agent, name, callId, signal } = underWay.get(call)
       const deadline = AbortSignal.any([signal, engineGone, AbortSignal.timeout(timeoutMs)])
-      return required(ctx, 'approval').request({ agent, toolName: name, callId, reason, signal: deadline })
+      return required(ctx, 'approval').request({
+        agent,
+        toolName: name,
+        callId,
+        reason: en,
+        displayReason: { en, zh },
+        signal: deadline,
+      })
     },
   })
 }
@@ -82,7 +88,7 @@ export function registerCommand(ctx, engine, setUp, pageLanguages) {
       try {
         // The one word that the engine cannot be asked about.
         const setsUp = call.rawInput.trim() === 'setup'
-        if (setsUp) await setUp.run()
+        if (setsUp) await setUp.run(call.commandId)
         const input = setsUp ? '' : call.rawInput
         const text = await engine.request('command', { sessionId, input, pageLanguage, id: call.commandId })
         return { kind: 'success', text: setsUp ? `${READY[column]}\n${text}` : text }

@@ -6,8 +6,8 @@ import { agentOf } from './dsh.js'
 
 /** All the holds on one agent. */
 class Gate {
-  /** @type {Set<number>} */
-  tokens = new Set()
+  /** @type {Map<number, PromiseWithResolvers<false>>} Each resolves if its holder stops waiting. */
+  tokens = new Map()
   /** @type {PromiseWithResolvers<void>} */
   reached = Promise.withResolvers()
   /** @type {PromiseWithResolvers<void>} */
@@ -68,15 +68,18 @@ export class Holds {
         const gate = standing ?? new Gate()
         this.#gates.set(agent, gate)
         const token = this.#nextToken++
-        gate.tokens.add(token)
+        gate.tokens.set(token, Promise.withResolvers())
         if (!standing) this.#keepIdle(agent, gate)
         return token
       },
       awaitStop: async ({ token }, engineGone) => {
         const [, gate] = this.#find(token)
         engineGone.addEventListener('abort', () => gate.reached.resolve(), { once: true })
-        await gate.reached.promise
-        return !gate.cancelled.signal.aborted
+        const stopped = gate.reached.promise.then(() => !gate.cancelled.signal.aborted)
+        return Promise.race([gate.tokens.get(token)?.promise ?? false, stopped])
+      },
+      stopWaiting: ({ token }) => {
+        for (const gate of this.#gates.values()) gate.tokens.get(token)?.resolve(false)
       },
       release: ({ token, endTurn }) => {
         const [agent, gate] = this.#find(token)

@@ -12,8 +12,19 @@ const CLIENT = new URL('../client/', import.meta.url)
 /** @type {Record<string, string>} */
 const CONTENT_TYPES = { '.js': 'text/javascript', '.css': 'text/css' }
 // The page asks for these unprompted, which must not start a search for Python or cut a back-off short.
-const LOOKS = ['status', 'saving', 'chain', 'origin']
-const ACTIONS = ['preview', 'handOff', 'remind', 'checkSettings']
+const LOOKS = ['status', 'saving', 'chain', 'origin', 'warnings', 'wasUsed', 'commandResult']
+const ACTIONS = [
+  'preview',
+  'writeNarrative',
+  'discardNarrative',
+  'handOff',
+  'cancel',
+  'skipNarrative',
+  'dismiss',
+  'document',
+  'remind',
+  'checkSettings',
+]
 
 /**
  * @param {import('./engine.js').Engine} engine
@@ -28,6 +39,8 @@ function calls(engine, setUp) {
   }
   return {
     ...Object.fromEntries([...LOOKS, ...ACTIONS].map((name) => [name, forward(name)])),
+    commandResult: (/** @type {any} */ params) =>
+      setUp.commandResults.get(params.id) ?? forward('commandResult')(params),
     schema: () => surface.settings,
     engine: () => ({ state: engine.state, ...setUp.status }),
     start: () => engine.request('ping', null),

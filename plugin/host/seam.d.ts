@@ -8,7 +8,7 @@ export type SomeOperations = Partial<Operations>
 
 export interface Operations {
   addBrief: Operation<{ sessionId: string, brief: Message }, void>
-  approve: Operation<{ call: number, reason: string, timeoutMs: number }, string>
+  approve: Operation<{ call: number, en: string, zh: string, timeoutMs: number }, string>
   archive: Operation<{ sessionId: string }, void>
   ask: Operation<{ sessionId: string, request: number, prompt: Message, model: Model, maxTokens: number, history: boolean, delayMs: number, silenceMs: number, token: number | null | undefined }, Reply>
   attach: Operation<{ sessionId: string, cwd: string }, void>
@@ -39,6 +39,7 @@ export interface Operations {
   pauseGoal: Operation<{ sessionId: string }, void>
   presence: Operation<{ sessionId: string, settings: Settings, messageIds: Array<string> }, Presence>
   presets: Operation<unknown, Array<Preset>>
+  providers: Operation<unknown, Array<string>>
   release: Operation<{ token: number, endTurn: boolean }, void>
   reload: Operation<{ sessionId: string }, void>
   resumeGoal: Operation<{ sessionId: string }, void>
@@ -47,6 +48,7 @@ export interface Operations {
   setPermissions: Operation<{ sessionId: string, permissions: Permissions }, Permissions>
   setWorkingDirectory: Operation<{ sessionId: string, path: string }, void>
   stayOpenFor: Operation<{ sessionId: string, successorId: string, message: Message }, void>
+  stopWaiting: Operation<{ token: number }, void>
   subagents: Operation<{ sessionId: string }, Array<Subagent>>
   takeQueued: Operation<{ sessionId: string, messageIds: Array<string>, to: string | null | undefined }, void>
   unlist: Operation<{ sessionId: string }, void>
@@ -137,6 +139,7 @@ export interface Presence {
 export interface Preset {
   id: string
   usable: boolean
+  hasPlanMode: boolean
 }
 
 export interface Queued {

@@ -13,6 +13,7 @@ const NO_INSTALLER = [
   'It needs uv, or Python 3.11 or later with venv, and neither was found. Install one of them.',
   '需要 uv，或带有 venv 的 Python 3.11 及以上版本，但都没有找到。请先安装其中之一。',
 ]
+export const READY = ['The handoff engine is ready.', '交接引擎已就绪。']
 const CANCELLED = new Failure(
   'The set-up was cancelled, and nothing was installed.',
   '安装已取消，没有装入任何内容。',
@@ -83,6 +84,8 @@ export class SetUp {
   #progress = { startedAt: 0, step: 0, line: '' }
   /** @type {{ outcome: 'failed' | 'cancelled', text: import('./failure.js').Phrase } | undefined} */
   #ended
+  /** @type {Map<string, { kind: string, text?: string[] }>} What came of each `/handoff setup`, by its id. */
+  commandResults = new Map()
   #engine
 
   /** @param {import('./engine.js').Engine} engine */
@@ -96,9 +99,19 @@ export class SetUp {
     return { underWay, ended: this.#ended }
   }
 
-  /** Resolves once the engine answers. Calls that overlap share one installation. */
-  run() {
+  /**
+   * Resolves once the engine answers. Calls that overlap share one installation.
+   * @param {string} [commandId]
+   */
+  run(commandId = '') {
     this.#underWay ??= this.#installIfMissing().finally(() => (this.#underWay = undefined))
+    this.commandResults.set(commandId, { kind: 'running' })
+    this.#underWay
+      .then(
+        () => ({ kind: 'success', text: READY }),
+        (error) => ({ kind: error === CANCELLED ? 'cancelled' : 'error', text: phraseOf(error) }),
+      )
+      .then((result) => this.commandResults.set(commandId, result))
     return this.#underWay
   }
 

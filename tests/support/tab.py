@@ -37,6 +37,8 @@ class Tab:
         self.preview = page.get_by_role("dialog", name=re.compile("Preview of the brief|简报预览"))
         self.banner = page.get_by_role("region", name=re.compile("was handed off|已交接"))
         self.card = page.get_by_role("region", name=re.compile("Handoff brief|交接简报"))
+        self.activity = page.get_by_role("region", name=re.compile("Handoff activity|交接动态"))
+        self.command = page.locator(".dho-command")
         self.settings = page.get_by_role("form", name=re.compile("Handoff settings|会话交接设置"))
         self.composer = page.locator("[data-composer-seat] [contenteditable=true]")
         page.goto(session.host.url)

@@ -104,12 +104,19 @@ export function readingOperations(ctx) {
     },
 
     async presets() {
-      const presets = ctx.get('agentPresets')
-      return ((await presets?.list()) ?? []).map((/** @type {any} */ { id, broken }) => ({
+      const presets = (await ctx.get('agentPresets')?.compositionInventory()) ?? []
+      return presets.map((/** @type {any} */ { id, broken, rows }) => ({
         id,
         usable: !broken,
+        hasPlanMode:
+          Boolean(ctx.get('planMode')) ||
+          rows.some(
+            (/** @type {any} */ row) => row.enabled && row.moduleName === '@deepseek-ai/dsh-plan-mode',
+          ),
       }))
     },
+
+    providers: () => (ctx.get('llm')?.listProviders() ?? []).map((/** @type {any} */ { id }) => id),
 
     isRunning({ sessionId, kind, id }) {
       if (kind === 'subagent') return Boolean(ctx.sessions.get(id))

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from dsh_handoff.brief.language import Language, Phrase
+from dsh_handoff.engine.operation_registry import OperationRegistry
 from dsh_handoff.engine.services import Services
+from dsh_handoff.store.operations import OperationKind
 from dsh_handoff.validation import Camel
 
 
@@ -44,6 +46,7 @@ class Invocation:
     session_id: str
     argument: str
     language: Language
+    operations: OperationRegistry
 
 
 @dataclass(frozen=True)
@@ -51,3 +54,4 @@ class Subcommand:
     usage: str  # Its word, then its argument if it takes one.
     purpose: Phrase
     run: Callable[[Invocation], str]
+    operation: OperationKind | None = None  # For one that takes time, and so is shown and can be cancelled.

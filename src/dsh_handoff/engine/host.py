@@ -9,6 +9,7 @@ from msgspec import Raw
 
 from dsh_handoff.engine.seam import Connection, Operations, operation
 from dsh_handoff.errors import HandoffError
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.pressure import CompactionPolicy, Route
 from dsh_handoff.sessions.marker import NOTICE_KIND
 from dsh_handoff.store.journal import Model, Permissions, Settings
@@ -17,6 +18,14 @@ from dsh_handoff.validation import Camel
 Delivery = Literal["followup", "steer", "inject"]  # Next turn; next step; next step, without waking.
 
 _APPROVAL_DEADLINE_MS = 120_000
+_NOT_APPROVED = Phrase(
+    "This needs the user's approval, which was not given ({cause}): {reason}",
+    "这需要用户批准，但没有得到批准（{cause}）：{reason}",
+)
+_REFUSALS = {
+    "cancelled": Phrase("no answer in time, or cancelled", "没有及时答复，或已取消"),
+    "rejected": Phrase("rejected", "已拒绝"),
+}
 
 
 class HostFailed(HandoffError):
@@ -105,6 +114,7 @@ class Presence(Camel, frozen=True):
 class Preset(Camel, frozen=True):
     id: str
     usable: bool
+    has_plan_mode: bool
 
 
 class Subagent(Camel, frozen=True):
@@ -135,6 +145,10 @@ class Hold(Operations):
         """Waits for the session to stop. False once the user has cancelled its turn."""
         return self._await_stop(self.token)
 
+    def stop_waiting(self) -> None:
+        """Makes `await_stop` return False at once, in any thread."""
+        self._stop_waiting(self.token)
+
     def __enter__(self) -> Self:
         return self
 
@@ -143,6 +157,9 @@ class Hold(Operations):
 
     @operation
     def _await_stop(self, token: int) -> bool: ...
+
+    @operation
+    def _stop_waiting(self, token: int) -> None: ...
 
     @operation
     def _release(self, token: int, end_turn: bool) -> None: ...
@@ -167,6 +184,9 @@ class Host(Operations):
     def presets(self) -> list[Preset]: ...
 
     @operation
+    def providers(self) -> list[str]: ...
+
+    @operation
     def _hold(self, session_id: str) -> int: ...
 
     def hold(self, session_id: str) -> Hold:
@@ -176,14 +196,14 @@ class Host(Operations):
     def is_cancelled(self, call: int) -> bool: ...
 
     @operation
-    def _approve(self, call: int, reason: str, timeout_ms: int) -> str: ...
+    def _approve(self, call: int, en: str, zh: str, timeout_ms: int) -> str: ...
 
-    def require_approval(self, call: int, reason: str) -> None:
+    def require_approval(self, call: int, reason: Phrase) -> None:
         """Asks the user on behalf of a tool call that is under way."""
-        outcome = self._approve(call, reason, _APPROVAL_DEADLINE_MS)
+        outcome = self._approve(call, reason.en, reason.zh, _APPROVAL_DEADLINE_MS)
         if outcome != "allowed-once":
-            cause = "no answer in time, or cancelled" if outcome == "cancelled" else outcome
-            raise HandoffError(f"This needs the user's approval, which was not given ({cause}): {reason}")
+            cause = _REFUSALS.get(outcome, Phrase(outcome, "此处无法询问用户"))
+            raise HandoffError(*_NOT_APPROVED.filled(cause=cause, reason=reason))
 
     @operation
     def create(self, session_id: str, settings: Settings) -> None:

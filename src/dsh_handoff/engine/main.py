@@ -17,6 +17,7 @@ from dsh_handoff.engine.handoff.forward import Outcome, forward
 from dsh_handoff.engine.handoff.hand_off import Request
 from dsh_handoff.engine.handoff.without_tool_call import hand_off_now, open_offered, recover
 from dsh_handoff.engine.host import EventPage, Host, Message, message
+from dsh_handoff.engine.operation_registry import OperationRegistry
 from dsh_handoff.engine.relocation import commands as relocation_commands
 from dsh_handoff.engine.rpc import Method, Peer, describe_bug
 from dsh_handoff.engine.services import Services
@@ -72,6 +73,7 @@ class Engine:
         self._config = Config()
         self._config_problem: Phrase | None = None
         self.tracker = Tracker(host, lambda: self._config)
+        self._operations = OperationRegistry()
 
     def services(self) -> Services:
         if self._config_problem:
@@ -88,7 +90,7 @@ class Engine:
             "tool": Method(ToolCall, lambda call: run_tool(self.services(), call)),
             "command": Method(CommandCall, self._command),
             "forward": Method(Forward, lambda sent: forward(self.services(), sent.session_id, sent.outcome)),
-            **panel.methods(self.services, self.tracker),
+            **panel.methods(self.services, self._host, self.tracker, self._operations),
         }
 
     def _configure(self, configuration: Configuration) -> None:
@@ -131,13 +133,19 @@ class Engine:
             return None
         if handoff_due:
             session.auto_handoff_tried = True
-            request = Request(session_id=info.id, narrative=None, by="pressure")
-            _in_background(lambda: hand_off_now(self.services(), request))
+            _in_background(lambda: self._hand_off_automatically(info.id))
         return message(note_text(reading), PRESSURE_KIND, level=reading.level) if note_due else None
+
+    def _hand_off_automatically(self, session_id: str) -> None:
+        work = partial(hand_off_now, request=Request(session_id=session_id, narrative=None, by="pressure"))
+        self._operations.run(self.services(), session_id, work, kind="handoff", origin="pressure")
 
     def _command(self, call: CommandCall) -> str:
         return run_command(
-            self.services(), call, lambda: self.tracker.current(call.session_id).reading(self._config)
+            self.services(),
+            self._operations,
+            call,
+            lambda: self.tracker.current(call.session_id).reading(self._config),
         )
 
     def _take_baseline(self, session: SessionInfo, cwd: Path, began_at: float) -> None:

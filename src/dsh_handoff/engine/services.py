@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from dsh_handoff.brief.sections import relative
 from dsh_handoff.brief.shorten import clip
 from dsh_handoff.config import Config
 from dsh_handoff.engine.host import Host, HostFailed, SessionState
+from dsh_handoff.engine.operation import Operation
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.publish import Publisher
@@ -31,6 +32,8 @@ class Services:
     host: Host
     # Lends a session's digest, caught up with its last event.
     digest: Callable[[str], AbstractContextManager[Digest]]
+    # What the user can watch and cancel. A tool call gets one that nobody holds.
+    operation: Operation = field(default_factory=Operation)
 
     @contextmanager
     def publisher(self, session_id: str) -> Iterator[Publisher]:

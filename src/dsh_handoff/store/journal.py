@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_handoff.brief.refs import session_tag
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.sessions.events import SessionInfo
 
 Step = Literal[
@@ -49,6 +50,7 @@ NEXT_STEPS: dict[tuple[Kind, Step], tuple[Step, ...]] = {
     ("move", "written"): ("created", "failed"),  # It has begun.
     ("move", "created"): ("done", "failed"),  # The session is in the target.
 }
+_NOT_CARRIED = Phrase("Not carried over: {what}", "未能带过去：{what}")
 
 
 class Model(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -106,7 +108,9 @@ class Handoff(Struct, frozen=True, kw_only=True, rename="camel"):
     # Kept so that they survive a crash, or a successor that has to be replaced.
     goal: Goal | None = None
     schedules: tuple[dict[str, Any], ...] = ()
-    not_carried: tuple[str, ...] = ()
+    not_carried: tuple[Phrase | str, ...] = ()  # Version 0.2.0 wrote English alone.
+    failure: Phrase | None = None  # Why a move that had been queued came to nothing.
+    warnings: tuple[Phrase, ...] = ()  # What else the user should know of its brief.
 
     def at(self, step: Step) -> Self:
         """This record at its next step. A transition that the table lacks is a bug."""
@@ -121,9 +125,18 @@ class Handoff(Struct, frozen=True, kw_only=True, rename="camel"):
         """This record once its brief exists. Writing the brief again takes no step."""
         return self.at(NEXT_STEPS[self.kind, "opened"][0]) if self.step == "opened" else self
 
-    def leaving_behind(self, what: str) -> Self:
+    def leaving_behind(self, what: Phrase) -> Self:
         """This record with one more thing that was not carried. A repeated step names it once."""
         return replace(self, not_carried=tuple(dict.fromkeys((*self.not_carried, what))))
+
+    @property
+    def not_carried_in_english(self) -> tuple[str, ...]:
+        return tuple(what if isinstance(what, str) else what.en for what in self.not_carried)
+
+    @property
+    def left_behind(self) -> list[Phrase]:
+        """A sentence for each thing that was not carried."""
+        return [_NOT_CARRIED.filled(what=what) for what in self.not_carried]
 
     @property
     def successor(self) -> Successor:

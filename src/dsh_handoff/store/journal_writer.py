@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.store.journal import Handoff, Step
 from dsh_handoff.store.store import Store
 
@@ -18,6 +19,6 @@ class JournalWriter:
         self.handoff = self.handoff.at(step)
         self.store.save(self.handoff)
 
-    def leave_behind(self, what: str) -> None:
+    def leave_behind(self, what: Phrase) -> None:
         """Notes something that was not carried. It is saved with the next step."""
         self.handoff = self.handoff.leaving_behind(what)

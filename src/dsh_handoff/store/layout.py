@@ -82,6 +82,9 @@ class Layout:
     def quiet_flag(self, session_id: str) -> Path:
         return self.sessions / f"{file_name(session_id)}.quiet"
 
+    def operations(self, session_id: str) -> Path:
+        return self.sessions / f"{file_name(session_id)}.operations.json"
+
     def lock(self, name: str) -> Path:
         return self.locks / file_name(name)
 

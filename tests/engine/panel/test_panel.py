@@ -64,7 +64,7 @@ def test_one_click_hands_off_with_the_choices_and_keeps_the_draft(source, open_t
     gate = threading.Event()
     source.script(Reply(NARRATIVE, gate=gate))
     tab.click("Hand off now")
-    expect(panel.get_by_role("status")).to_contain_text("Writing the brief")
+    expect(panel.get_by_role("status")).to_contain_text("The model is writing the narrative.")
     expect(tab.word).to_have_text("Handing off…")
     gate.set()
 
@@ -122,12 +122,11 @@ def test_successor_gets_the_narrative_as_it_was_edited(session, open_tab):
     assert len(session.requests()) == 2, "the model was asked for a narrative more than once"
 
 
-def test_preview_says_when_the_model_gave_nothing_and_can_be_discarded(source, open_tab):
-    source.script(Reply("No.", status=400), NARRATIVE)
+def test_discarded_narrative_is_asked_for_again(source, open_tab):
+    source.script("## State\nNot begun.", NARRATIVE)
     tab = open_tab(source)
     tab.click("Preview", tab.open_panel())
-    expect(tab.preview.locator(".dho-note")).to_contain_text("The model gave no narrative")
-    expect(tab.preview.get_by_label("Narrative")).to_have_value("")
+    expect(tab.preview.get_by_label("Narrative")).to_have_value(re.compile("Not begun"))
     tab.click("Discard", tab.preview)
     tab.click("Preview", tab.open_panel())
     expect(tab.preview.get_by_label("Narrative")).to_have_value(re.compile("The refresh is written"))

@@ -17,7 +17,7 @@ from dsh_handoff.engine.panel.status import bars_of
 from dsh_handoff.pipeline.pressure import LEVELS, Gauge
 from dsh_handoff.sessions import events as ev
 from tests.engine.panel.routes import answer, ask
-from tests.support import Reply, bash
+from tests.support import Reply, bash, wait_until
 from tests.support.handoffs import hand_off, journal, started, successors, until_asked
 
 
@@ -69,9 +69,11 @@ def test_preview_writes_nothing_and_shows_no_secret(host, session):
     session.prompt(f"Deploy with {token}.")
     messages = session.events("user/message"), session.events("assistant/message")
     session.script(f"## State\nUsed {token}.")
+    ask(host, "writeNarrative", sessionId=session.id)
     preview = ask(host, "preview", sessionId=session.id, focus=f"Rotate {token}")
-    assert token not in json.dumps(preview)
-    assert preview["narrative"].startswith("## State\nUsed <redacted:")
+    narrative = ask(host, "status", sessionId=session.id)["narrative"]
+    assert token not in json.dumps([preview, narrative])
+    assert narrative["text"].startswith("## State\nUsed <redacted:")
     assert sum(preview["redacted"].values()) == 3
     assert (session.events("user/message"), session.events("assistant/message")) == messages
     assert not journal(host, session)
@@ -85,9 +87,11 @@ def test_preview_during_a_turn_lets_the_turn_go_on(host, source):
     until_asked(source, 2)
     host.model.default = lambda request: "Half done." if "handoff notes" in request.text else "Finished."
     with ThreadPoolExecutor() as beside:
-        preview = beside.submit(ask, host, "preview", sessionId=source.id)
+        writing = beside.submit(ask, host, "writeNarrative", sessionId=source.id)
+        wait_until(lambda: ask(host, "status", sessionId=source.id)["underWay"], "the preview to wait")
         gate.set()
-        assert "Half done." in preview.result()["narrative"]
+        writing.result()
+    assert "Half done." in ask(host, "preview", sessionId=source.id)["brief"]
     source.wait_idle()
     assert "Finished." in json.dumps(source.events("assistant/message")[-1])
 

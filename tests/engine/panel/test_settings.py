@@ -32,6 +32,8 @@ def test_bad_values_are_all_refused_at_once_and_good_ones_apply_at_once(host, so
         "contextSoft": ("", "must be a number from 0.01 to 1", "0.5"),
         "handoffDir": ("~/handoffs", "must be a folder inside the workspace", "notes"),
         "maxDocumentBytes": ("1", "at least 2000", "5000"),
+        "summarizationProvider": ("nobody", "must be a provider that DSH has: deepseek", ""),
+        "summarizationModel": ("", "Set both, or neither", ""),
     }
     for key, (bad, _, _) in wrong.items():
         form.locator(f"[name={key}]").fill(bad)

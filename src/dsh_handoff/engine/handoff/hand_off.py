@@ -20,6 +20,7 @@ from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.engine.handoff import successor
 from dsh_handoff.engine.handoff.retire import is_steered, retire, with_working_state
 from dsh_handoff.engine.host import Hold, HostFailed, SessionState, message
+from dsh_handoff.engine.operation import Cancelled
 from dsh_handoff.engine.services import Services
 from dsh_handoff.errors import HandoffError, cause_of
 from dsh_handoff.pipeline.boundary import redacted
@@ -39,6 +40,15 @@ _NOT_SENT = (
 )
 _BEGUN = " {successor} has the brief; call again to finish."
 _CALLED_OFF = "The handoff was called off, because the user cancelled. No new session was started."
+_WENT_TO_RIVAL = Phrase("the goal and schedules that went to {session}", "已交给 {session} 的目标和定时任务")
+_OTHER_PRESET = Phrase(
+    "Start the next session with the preset “{preset}”, which may add tools.",
+    "用“{preset}”模式启动下一个会话，它可能带有更多工具。",
+)
+_WAS_PLANNING = Phrase(
+    "The previous session was in plan mode, which this preset lacks. Change no file until the user says so.",
+    "上一个会话处于计划模式，而当前模式没有计划模式。用户同意之前，不要修改任何文件。",
+)
 _IDLE_CHAIN = (
     f"This chain has been handed off {MAX_IDLE_HOPS + 1} times in a row with no work in between, so it "
     "stops here. Do the work in this session, or tell the user what is in the way. If the pressure is high "
@@ -76,6 +86,7 @@ def hand_off(services: Services, request: Request) -> Result:
         state, workspace = services.source(request.session_id)
         earlier = None if request.force_new else store.retiring_handoff(state.id)
         if earlier and is_usable(services, earlier):
+            services.operation.commit()
             return _reuse(services, JournalWriter(store, earlier), request, state, workspace)
         journal = JournalWriter(store, _open(services, request, state, workspace, replaced=earlier))
         with _failing(journal):
@@ -83,6 +94,11 @@ def hand_off(services: Services, request: Request) -> Result:
         if request.call is not None and services.host.is_cancelled(request.call):
             _call_off(services, journal)
             raise HandoffError(_CALLED_OFF)
+        try:
+            services.operation.commit()
+        except Cancelled:
+            _call_off(services, journal)
+            raise
         with _failing(journal):
             if request.more_calls_follow:
                 _finish_after_step(services, journal.handoff)
@@ -93,6 +109,25 @@ def hand_off(services: Services, request: Request) -> Result:
 
 def is_usable(services: Services, handoff: Handoff) -> bool:
     return successor.presence_of(services.host, handoff).state in ("ready", "elsewhere")
+
+
+def holds_all_of(services: Services, handoff: Handoff, request: Request) -> bool:
+    """Whether that handoff went out with the narrative and every choice that this request has."""
+    sent, settings = services.store.contents(handoff.id), handoff.successor.settings
+    with services.digest(request.session_id) as digest:
+        texts = (
+            request.narrative,
+            request.focus,
+            sent.narrative if sent else None,
+            sent.focus if sent else "",
+        )
+        narrative, focus, sent_narrative, sent_focus = redacted(texts, digest.redactor)
+    return (
+        narrative in (None, sent_narrative)
+        and focus in ("", sent_focus)
+        and request.preset in (None, settings.preset)
+        and request.model in (None, settings.model)
+    )
 
 
 def finish_held(services: Services, handoff_id: str, hold: Hold) -> None:
@@ -121,15 +156,18 @@ def _open(
 ) -> Handoff:
     with services.publisher(state.id) as publisher:
         redactor = publisher.digest.redactor
-        handoff = replace(publisher.open("handoff"), replaces=replaced.id if replaced else None)
+        handoff = replace(
+            publisher.open("handoff"), replaces=replaced.id if replaced else None, warnings=request.notes
+        )
         handoff = with_working_state(services.store, handoff, state, redactor)
-        title = successor.successor_title(services, redactor.redact(state.title), handoff.hop)
+        siblings = sum(earlier.retires_source for earlier in services.store.handoffs(state.id))
+        title = successor.successor_title(services, redactor.redact(state.title), handoff.hop, siblings)
     if handoff.idle_hops > MAX_IDLE_HOPS and request.by != "user":
         raise HandoffError(_IDLE_CHAIN)
     settings = successor.inherited_settings(state, str(workspace), title, request.preset, request.model)
     rival = services.store.retiring_handoff(state.id) if request.force_new else None
     if rival and (rival.goal or rival.schedules):
-        handoff = handoff.leaving_behind(f"the goal and schedules that went to {rival.successor_id}")
+        handoff = handoff.leaving_behind(_WENT_TO_RIVAL.filled(session=rival.successor_id))
     for attempt in services.store.handoffs(state.id)[-1:]:
         if attempt.can_be_retried and attempt.settings == settings:
             handoff = replace(handoff, id=attempt.id, created_at=attempt.created_at)
@@ -152,8 +190,7 @@ def _write_and_create(
         if request.preset:
             successor.check_preset(services.host, request.preset)
         if needs_approval and request.call is not None:
-            reason = f"Start the next session with the preset “{request.preset}”, which may add tools."
-            services.host.require_approval(request.call, reason)
+            services.host.require_approval(request.call, _OTHER_PRESET.filled(preset=request.preset))
         successor.prepare(services.host, creating)
         writing.result()
     journal.handoff = replace(journal.handoff, not_carried=creating.handoff.not_carried)
@@ -164,8 +201,11 @@ def _write_and_create(
 def _write(
     services: Services, handoff: Handoff, request: Request, state: SessionState, workspace: Path
 ) -> Handoff:
+    unplanned = [_WAS_PLANNING] if successor.loses_plan_mode(services.host, state, request.preset) else []
     with services.publisher(state.id) as publisher:
-        contents = services.compose(publisher, state, request.narrative, request.focus, request.notes)
+        contents = services.compose(
+            publisher, state, request.narrative, request.focus, [*request.notes, *unplanned]
+        )
         return publisher.publish(handoff, contents, None if state.read_only else workspace).handoff
 
 
@@ -234,12 +274,9 @@ def _reuse(
         with _failing(journal):
             _finish(services, journal)
     handoff = journal.handoff
-    sent = services.store.contents(handoff.id)
+    if holds_all_of(services, handoff, request):
+        return _result("reused", handoff)
     with services.publisher(state.id) as publisher:
-        narrative = redacted(request.narrative, publisher.digest.redactor)
-        same_text = sent and narrative == redacted(sent.narrative, publisher.digest.redactor)
-        if (narrative is None or same_text) and request.preset in (None, handoff.successor.settings.preset):
-            return _result("reused", handoff)
         unsent = publisher.open("document")
     unsent = _write(services, unsent, request, state, workspace)
     return _result("reused", handoff, _NOT_SENT.format(path=unsent.handoff_path))
@@ -273,6 +310,6 @@ def _result(status: Literal["created", "pending", "reused"], handoff: Handoff, n
         new_session_id=handoff.successor.id,
         handoff_path=handoff.handoff_path,
         transcript_path=handoff.transcript_path,
-        not_carried=handoff.not_carried,
+        not_carried=handoff.not_carried_in_english,
         note=note,
     )

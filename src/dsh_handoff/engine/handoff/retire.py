@@ -12,6 +12,7 @@ from dsh_handoff.engine.handoff.forward import Outcome, forward
 from dsh_handoff.engine.handoff.successor import carrying
 from dsh_handoff.engine.host import Queued, SessionState, message
 from dsh_handoff.engine.services import Services
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions.marker import FORWARDED_KIND
@@ -21,7 +22,11 @@ from dsh_handoff.store.store import Store
 
 _TYPED = ("user", "user-question-reply")
 _RESULTS = ("subagent-settled", "agent-message", FORWARDED_KIND)
-_SECRET_REMOVED = "a secret in the text of the goal or of a schedule, which was redacted"
+_SECRET_REMOVED = Phrase(
+    "a secret in the text of the goal or of a schedule, which was redacted",
+    "目标或定时任务文本中的密钥（已脱敏）",
+)
+_UNINTERRUPTED = Phrase("subagent {id}, which could not be interrupted", "无法中断的子代理 {id}")
 _JOB_NOTICE = re.compile(r"background job (\S+)")
 # DSH refuses a time that is past when the request arrives.
 _SOON = timedelta(seconds=2)
@@ -75,7 +80,7 @@ def _move_live_work(services: Services, journal: JournalWriter, source: SessionS
         services.host.divert(source.id, jobs, [work.id for work in subagents])
     for work in subagents:
         if work.interrupted:
-            with carrying(journal, f"subagent {work.id}, which could not be interrupted"):
+            with carrying(journal, _UNINTERRUPTED.filled(id=work.id)):
                 services.host.interrupt(source.id, work.id)
     return bool(jobs or subagents)
 
@@ -102,9 +107,9 @@ def _start_goal(services: Services, journal: JournalWriter, successor: SessionSt
     if goal is None or successor.goal:
         return
     if goal.rounds_left < 1:
-        journal.leave_behind("the goal: it has no rounds left")
+        journal.leave_behind(Phrase("the goal: it has no rounds left", "目标：轮数已用完"))
         return
-    with carrying(journal, "the goal"):
+    with carrying(journal, Phrase("the goal", "目标")):
         services.host.create_goal(successor.id, goal.objective, goal.rounds_left, paused=not goal.running)
 
 
@@ -114,7 +119,7 @@ def _move_schedules(
     already_there = Counter(schedule["prompt"] for schedule in successor.schedules)
     on_source = {schedule["id"] for schedule in source.schedules}
     for schedule in journal.handoff.schedules:
-        with carrying(journal, f"schedule {schedule['id']}"):
+        with carrying(journal, Phrase("schedule {id}", "定时任务 {id}").filled(id=schedule["id"])):
             if already_there[schedule["prompt"]]:
                 already_there[schedule["prompt"]] -= 1
             else:

@@ -14,15 +14,18 @@ from dsh_handoff.store.journal_writer import JournalWriter
 from dsh_handoff.store.store import Store
 
 _TITLE = Phrase("{title} (hop {hop})", "{title}（交接 {hop}）")
-_HOP_SUFFIX = re.compile(r"(?: \(hop \d+\)|（交接 \d+）)$")
+_HOP_SUFFIX = re.compile(r"(?: \(hop [\d.]+\)|（交接 [\d.]+）)$")
 # DSH cuts a title at 80 bytes, which would take the hop number with it.
-_TITLE_BYTES = 64
+_TITLE_BYTES = 62
+_WITH_CAUSE = Phrase("{what}: {cause}", "{what}：{cause}")
 _WAKE = "Your first turn was cut short. Carry on from the handoff brief above."
 
 
-def successor_title(services: Services, title: str, hop: int) -> str:
+def successor_title(services: Services, title: str, hop: int, siblings: int = 0) -> str:
+    """Numbers the hop. A session's second successor is, say, hop 3.2, so that no two share a name."""
+    number = f"{hop}.{siblings + 1}" if siblings else hop
     base = _HOP_SUFFIX.sub("", title).encode()[:_TITLE_BYTES].decode(errors="ignore").strip() or "Handoff"
-    return _TITLE(choose_language(services.config.language, [base]), title=base, hop=hop)
+    return _TITLE(choose_language(services.config.language, [base]), title=base, hop=number)
 
 
 def inherited_settings(
@@ -48,13 +51,21 @@ def check_preset(host: Host, preset: str) -> None:
         raise HandoffError(f"`agentPreset` names no usable preset. {choice}")
 
 
+def loses_plan_mode(host: Host, source: SessionState, preset: str | None) -> bool:
+    return (
+        source.plan_mode
+        and preset is not None
+        and any(found.id == preset and not found.has_plan_mode for found in host.presets())
+    )
+
+
 @contextmanager
-def carrying(journal: JournalWriter, what: str) -> Iterator[None]:
+def carrying(journal: JournalWriter, what: Phrase) -> Iterator[None]:
     """What the successor can work without is named in the result, and does not stop the handoff."""
     try:
         yield
     except HostFailed as error:
-        journal.leave_behind(f"{what}: {error}")
+        journal.leave_behind(_WITH_CAUSE.filled(what=what, cause=error.phrase))
 
 
 def prepare(host: Host, journal: JournalWriter) -> None:
@@ -69,10 +80,10 @@ def prepare(host: Host, journal: JournalWriter) -> None:
         if (given.sandbox, given.approval) != (wanted.sandbox, wanted.approval):
             raise HandoffError("The new session did not take this one's permissions, so it was not started.")
     if settings.plan_mode:
-        with carrying(journal, "plan mode"):
+        with carrying(journal, Phrase("plan mode", "计划模式")):
             host.enter_plan_mode(session_id)
     if settings.working_directory:
-        with carrying(journal, "working directory"):
+        with carrying(journal, Phrase("working directory", "工作目录")):
             host.set_working_directory(session_id, settings.working_directory)
 
 
@@ -87,7 +98,7 @@ def brief_message(store: Store, handoff: Handoff) -> Message:
 def list_in_workspace(host: Host, journal: JournalWriter) -> None:
     """Lists the successor. This is slow and the first request does not need it, so it comes last."""
     successor = journal.handoff.successor
-    with carrying(journal, "its place in the workspace's list"):
+    with carrying(journal, Phrase("its place in the workspace's list", "它在工作区列表中的位置")):
         host.attach(successor.id, successor.settings.cwd)
 
 

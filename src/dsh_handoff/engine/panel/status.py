@@ -3,14 +3,12 @@
 from typing import Literal
 
 from dsh_handoff.brief.budget import tokens
-from dsh_handoff.engine.services import Services
-from dsh_handoff.engine.tracker import Tracked
-from dsh_handoff.pipeline.pressure import LEVELS, Level, Reading
+from dsh_handoff.engine.panel.activity import UnderWay, last_ending, under_way
+from dsh_handoff.engine.panel.context import About, KeptNarrative, Panel
+from dsh_handoff.phrase import Phrase
+from dsh_handoff.pipeline.pressure import LEVELS, SMALL_CONTEXT_TOKENS, Level, Reading
+from dsh_handoff.store.operations import OperationRecord
 from dsh_handoff.validation import Camel
-
-
-class About(Camel, frozen=True):
-    session_id: str
 
 
 class Bar(Camel, frozen=True):
@@ -24,13 +22,13 @@ class Cause(Camel, frozen=True):
     name: str
     value: float
     threshold: float  # The one that was reached, or at the lowest level the first to come.
+    held_below: int | None  # A higher one was passed too, which does not count in a context under this size.
 
 
 class Successor(Camel, frozen=True):
     handoff_id: str
     session_id: str
-    document: str | None
-    not_carried: tuple[str, ...]
+    warnings: list[Phrase]
 
 
 class Status(Camel, frozen=True, kw_only=True):
@@ -42,6 +40,10 @@ class Status(Camel, frozen=True, kw_only=True):
     successor: Successor | None
     unfinished: bool  # A handoff is on its way, so the status is about to change.
     auto_open: bool
+    steps: int
+    narrative: KeptNarrative | None
+    under_way: list[UnderWay]
+    ended: OperationRecord | None
 
 
 class Saving(Camel, frozen=True):
@@ -49,24 +51,33 @@ class Saving(Camel, frozen=True):
     freed: int
 
 
-def status(services: Services, session: Tracked) -> Status:
-    """Asked for at every step, so it waits for no redaction and runs no Git."""
+def status(panel: Panel, about: About) -> Status:
+    """Gives all that a tab shows of a session. Asked for often, it redacts nothing and runs no Git."""
+    services, session = panel.services, panel.tracker.current(about.session_id)
     reading = session.reading(services.config)
     bars = bars_of(reading)
     cause = max(bars, key=lambda bar: (LEVELS.index(bar.level), bar.value / bar.thresholds[0]))
+    held_back = any(measure.held_back for measure in reading.measures if measure.name == cause.name)
     handoffs = services.store.handoffs(session.info.id)
-    successors = [
-        Successor(h.id, h.successor.id, h.handoff_path, h.not_carried) for h in handoffs if h.has_taken_over
-    ]
+    successors = [Successor(h.id, h.successor.id, h.left_behind) for h in handoffs if h.has_taken_over]
     return Status(
         level=reading.level,
         bars=bars,
-        cause=Cause(cause.name, cause.value, cause.thresholds[max(LEVELS.index(cause.level) - 1, 0)]),
+        cause=Cause(
+            cause.name,
+            cause.value,
+            cause.thresholds[max(LEVELS.index(cause.level) - 1, 0)],
+            SMALL_CONTEXT_TOKENS if held_back else None,
+        ),
         history=list({**dict(session.gauge.history), reading.steps: reading.context_tokens}.items()),
         reminders=not services.store.is_quiet(session.info.id),
         successor=successors[-1] if successors else None,
         unfinished=any(handoff.is_unfinished_handoff for handoff in handoffs),
         auto_open=services.config.auto_open_new_session,
+        steps=reading.steps,
+        under_way=list(under_way(panel, about.session_id, handoffs)),
+        narrative=panel.narratives.get(about.session_id),
+        ended=last_ending(panel, about.session_id, handoffs),
     )
 
 
@@ -85,8 +96,9 @@ def bars_of(reading: Reading) -> tuple[Bar, ...]:
     )
 
 
-def saving(services: Services, session: Tracked) -> Saving:
+def saving(panel: Panel, about: About) -> Saving:
     """An estimate: a successor starts with the system prompt, the tools and a brief with no narrative."""
+    services, session = panel.services, panel.tracker.current(about.session_id)
     state, _ = services.source(session.info.id)
     with services.publisher(state.id) as publisher:
         brief = publisher.brief(publisher.open("handoff"), services.compose(publisher, state, None))

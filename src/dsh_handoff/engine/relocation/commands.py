@@ -35,7 +35,6 @@ _REPORTS = {
         "没有回合在运行时，本会话即迁移到 {workspace}。",
     ),
 }
-_LACKS = Phrase("The copy lacks {what}", "副本缺少：{what}")
 
 
 class RelocationArguments(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -70,13 +69,12 @@ def _handoff_session(services: Services, call: ToolCall, arguments: RelocationAr
 
 def _command(mode: Mode, call: Invocation) -> str:
     to = Destination(target=call.argument, mode=mode)
-    outcome, request = relocate_now(call.services, call.session_id, to)
+    outcome = relocate_now(call.services, call.session_id, to)
     facts = {"workspace": outcome.workspace, "session": outcome.session_id, "path": outcome.handoff_path}
     lines = [_REPORTS[outcome.status](call.language, **facts)]
     if outcome.note:
         lines.append(ID_CHANGED(call.language, **facts))
-    lines += [getattr(note, call.language) for note in request.notes]
-    return "\n".join(lines + [_LACKS(call.language, what=what) for what in outcome.not_carried])
+    return "\n".join(lines)
 
 
 TOOLS: tuple[Tool, ...] = (
@@ -94,11 +92,13 @@ SUBCOMMANDS: tuple[Subcommand, ...] = (
         "copy <target>",
         Phrase("copy this session to another workspace", "把本会话复制到另一个工作区"),
         partial(_command, "copy"),
+        "copy",
     ),
     Subcommand(
         "move <target>",
         Phrase("move this session to another workspace", "把本会话迁移到另一个工作区"),
         partial(_command, "move"),
+        "move",
     ),
 )
 

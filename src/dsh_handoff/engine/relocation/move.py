@@ -17,7 +17,8 @@ from dsh_handoff.engine.relocation.briefing import note_baseline, write_brief
 from dsh_handoff.engine.relocation.copy import make_copy, set_up_copy, start_turn
 from dsh_handoff.engine.relocation.host import RelocatingHost
 from dsh_handoff.engine.services import Services, existing_workspace
-from dsh_handoff.errors import HandoffError, cause_of
+from dsh_handoff.errors import HandoffError, phrase_of
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.sessions.marker import NOTICE_KIND
 from dsh_handoff.store.journal import Handoff, Step
 from dsh_handoff.store.journal_writer import JournalWriter
@@ -49,11 +50,27 @@ def move_after_turn(services: Services, handoff: Handoff) -> None:
                 journal = JournalWriter(services.store, handoff)
                 relocation = load_relocation(services.store, handoff)
                 if cancelled and relocation.by_model:
-                    _give_up(services, journal, "cancelled", "The user cancelled the turn.", "inject")
+                    _give_up(
+                        services,
+                        journal,
+                        "cancelled",
+                        Phrase("The user cancelled the turn.", "用户取消了这个回合。"),
+                        "inject",
+                    )
                 # Otherwise a new turn slipped in before the hold, and the move waits for that one too.
                 elif not (state := services.host.describe(handoff.source.id)).running:
                     with _ending(services, handoff):
                         _move(services, journal, relocation, state)
+
+
+def cancel_waiting_move(services: Services, session_id: str) -> bool:
+    """Returns whether one was waiting. Its thread ends when the turn does."""
+    with services.store.lock(session_id):
+        waiting = [handoff for handoff in services.store.handoffs(session_id) if handoff.is_waiting_move]
+        for handoff in waiting:
+            cause = Phrase("The user cancelled the move.", "用户取消了迁移。")
+            _give_up(services, JournalWriter(services.store, handoff), "cancelled", cause, "inject")
+    return bool(waiting)
 
 
 def recover_move(services: Services, journal: JournalWriter, relocation: Relocation) -> None:
@@ -61,7 +78,7 @@ def recover_move(services: Services, journal: JournalWriter, relocation: Relocat
     handoff = journal.handoff
     with _ending(services, handoff):
         if handoff.step == "written" and not _has_arrived(services, handoff):
-            _roll_back(services, journal, "The move was interrupted.", "inject")
+            _roll_back(services, journal, Phrase("The move was interrupted.", "迁移被中断。"), "inject")
         else:
             _finish(services, journal, relocation)
 
@@ -98,7 +115,7 @@ def _move(services: Services, journal: JournalWriter, relocation: Relocation, st
             journal.handoff = replace(handoff, settings=settings)
             (_move_log if session_id == state.id else make_copy)(services, journal, relocation, state)
     except (HandoffError, OSError) as error:
-        _roll_back(services, journal, cause_of(error), "followup")
+        _roll_back(services, journal, phrase_of(error), "followup")
     else:
         _finish(services, journal, relocation)
 
@@ -141,7 +158,7 @@ def _finish(services: Services, journal: JournalWriter, relocation: Relocation) 
             _bring_back(services, session_id)
         journal.record("created")
         if settings.title:
-            with successor.carrying(journal, "its new title"):
+            with successor.carrying(journal, Phrase("its new title", "新标题")):
                 RelocatingHost(services.host).retitle(session_id, settings.title)
         start_turn(services, handoff, relocation)
     finally:
@@ -179,11 +196,11 @@ def _restart_work(services: Services, journal: JournalWriter, session_id: str) -
         services.host.take_queued(session_id, old_rounds, None)
     services.host.resume_queue(session_id)
     if handoff.goal and handoff.goal.running and state.goal and state.goal.activation != "armed":
-        with successor.carrying(journal, "the goal"):
+        with successor.carrying(journal, Phrase("the goal", "目标")):
             host.resume_goal(session_id)
 
 
-def _roll_back(services: Services, journal: JournalWriter, cause: str, delivery: Delivery) -> None:
+def _roll_back(services: Services, journal: JournalWriter, cause: Phrase, delivery: Delivery) -> None:
     handoff = journal.handoff
     if folders := log_folders(services.store, handoff):
         folders.roll_back()
@@ -193,9 +210,12 @@ def _roll_back(services: Services, journal: JournalWriter, cause: str, delivery:
     _give_up(services, journal, "failed", cause, delivery)
 
 
-def _give_up(services: Services, journal: JournalWriter, step: Step, cause: str, delivery: Delivery) -> None:
+def _give_up(
+    services: Services, journal: JournalWriter, step: Step, cause: Phrase, delivery: Delivery
+) -> None:
     handoff = journal.handoff
-    notice = _NOT_MOVED.format(target=handoff.successor.settings.cwd, cause=cause)
+    notice = _NOT_MOVED.format(target=handoff.successor.settings.cwd, cause=cause.en)
+    journal.handoff = replace(handoff, failure=cause)
     try:
         journal.record(step)
     finally:

@@ -19,6 +19,7 @@ from dsh_handoff.engine.relocation.move import move_after_turn, recover_move, re
 from dsh_handoff.engine.relocation.target import resolve_target
 from dsh_handoff.engine.services import Services
 from dsh_handoff.errors import BadInput, HandoffError
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.store.journal import Handoff, successor_id_of
 from dsh_handoff.store.journal_writer import JournalWriter
@@ -26,6 +27,17 @@ from dsh_handoff.store.relocations import History, Relocation, load_relocation, 
 from dsh_handoff.validation import Camel
 
 Mode = Literal["copy", "move"]
+
+_APPROVALS = {
+    "copy": Phrase(
+        "Copy this session to {target}, and let it work there.",
+        "把本会话复制到 {target}，并允许它在那里工作。",
+    ),
+    "move": Phrase(
+        "Move this session to {target}, and let it work there.",
+        "把本会话迁移到 {target}，并允许它在那里工作。",
+    ),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +66,7 @@ def relocate(services: Services, request: Request, to: Destination) -> Outcome:
         if earlier := _earlier_attempt(services, request, to, state, cwd):
             return _repeat(services, earlier, to.start_turn and earlier.source.id == state.id)
         if request.call is not None and cwd != state.cwd and not state.full_access:
-            reason = f"{to.mode.capitalize()} this session to {one_line(cwd)}, and let it work there."
-            services.host.require_approval(request.call, reason)
+            services.host.require_approval(request.call, _APPROVALS[to.mode].filled(target=one_line(cwd)))
             state = services.host.describe(state.id)
         handoff, relocation = _open(services, request, to, state, cwd)
         if to.mode == "move":
@@ -69,24 +80,24 @@ def relocate(services: Services, request: Request, to: Destination) -> Outcome:
         finish_copy(services, journal, relocation)
         if to.start_turn:
             services.host.stay_open_for(state.id, handoff.successor.id)
+        services.operation.warnings += journal.handoff.left_behind
         return _outcome("created", journal.handoff)
 
 
-def relocate_now(services: Services, session_id: str, to: Destination) -> tuple[Outcome, Request]:
-    """For the user's command. Also gives the request as it was carried out, with its notes."""
+def relocate_now(services: Services, session_id: str, to: Destination) -> Outcome:
+    """Carries out the user's command: waits for the step to end, and gets a narrative first."""
     request = Request(session_id=session_id, narrative=None, by="user")
     _check(services, session_id, to)  # Before a model call is spent, or a step waited for.
     with services.host.hold(session_id) as hold:
-        hold.await_stop()
+        services.operation.await_stop(hold)
         state, cwd = _check(services, session_id, to)
         with services.digest(session_id) as digest:
             if digest.is_blank:
                 raise HandoffError(f"This session has nothing to {to.mode} yet.")
         if not _earlier_attempt(services, request, to, state, cwd):
             request = with_narrative(services, request, state, hold)
-        if not hold.await_stop():
-            raise HandoffError(f"The {to.mode} was called off, because the turn was cancelled.")
-        return relocate(services, request, to), request
+        services.operation.commit()
+        return relocate(services, request, to)
 
 
 def recover_relocation(services: Services, handoff: Handoff) -> None:
@@ -186,7 +197,7 @@ def _open(
     settings = successor.inherited_settings(
         state, cwd, title or (fresh_title if to.history == "summary" else "")
     )
-    handoff = replace(handoff, successor_id=successor_id, settings=settings)
+    handoff = replace(handoff, successor_id=successor_id, settings=settings, warnings=request.notes)
     relocation = Relocation(
         history=to.history,
         start_turn=to.start_turn,
@@ -212,6 +223,6 @@ def _outcome(status: Literal["created", "reused", "queued"], handoff: Handoff) -
         session_id=session_id,
         workspace=settings.cwd,
         handoff_path=handoff.handoff_path,
-        not_carried=handoff.not_carried,
+        not_carried=handoff.not_carried_in_english,
         note=ID_CHANGED("en", session=session_id) if id_changes else "",
     )

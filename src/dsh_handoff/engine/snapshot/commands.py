@@ -37,6 +37,10 @@ def _load(call: Invocation) -> str:
 
 
 SUBCOMMANDS = (
-    Subcommand("save", Phrase(f"write this work's notes to {DOCUMENT}", f"把交接笔记写入 {DOCUMENT}"), _save),
-    Subcommand("load", Phrase("bring those notes into this session", "把这份笔记加载到本会话"), _load),
+    Subcommand(
+        "save", Phrase(f"write this work's notes to {DOCUMENT}", f"把交接笔记写入 {DOCUMENT}"), _save, "save"
+    ),
+    Subcommand(
+        "load", Phrase("bring those notes into this session", "把这份笔记加载到本会话"), _load, "load"
+    ),
 )

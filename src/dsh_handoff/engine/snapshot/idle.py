@@ -15,13 +15,8 @@ def kept_idle(services: Services, session_id: str) -> Iterator[Hold]:
     with services.host.hold(session_id) as hold:
         if services.host.describe(session_id).running:  # A turn began just before the hold.
             raise _busy()
-        require_not_cancelled(hold)
+        services.operation.await_stop(hold)
         yield hold
-
-
-def require_not_cancelled(hold: Hold) -> None:
-    if not hold.await_stop():
-        raise HandoffError("Cancelled. Nothing was changed.")
 
 
 def _require_idle(state: SessionState) -> None:

@@ -97,6 +97,7 @@ def load(services: Services, session_id: str, language: Language) -> Loaded:
             [" ".join([*opening, *ask]), report, fenced(notes, "markdown"), _CONFIRM(language)]
         )
         link = {"handoffId": handoff_id} if saved_state else {}
+        services.operation.commit()
         services.host.deliver(session_id, message(text, BRIEF_KIND, None, document=DOCUMENT, **link))
     return Loaded(document_file.path, language, report)
 

@@ -23,7 +23,7 @@ from dsh_handoff.engine.services import Services
 from dsh_handoff.engine.side_request import TO_BE_COMMITTED, SideRequestFailed, ask_for_narrative
 from dsh_handoff.engine.snapshot.document_path import DOCUMENT, DocumentFile, TooLarge
 from dsh_handoff.engine.snapshot.drift import SHORT_DIGITS, joint_fingerprint
-from dsh_handoff.engine.snapshot.idle import kept_idle, require_not_cancelled
+from dsh_handoff.engine.snapshot.idle import kept_idle
 from dsh_handoff.errors import BadInput, HandoffError
 from dsh_handoff.git import NO_COMMIT, Git, GitFailed, fingerprints
 from dsh_handoff.pipeline.boundary import redacted
@@ -73,11 +73,10 @@ def save(services: Services, session_id: str, language: Language) -> Saved:
                 raise HandoffError("This session has nothing to save yet.")
         moment = _Moment(time.time(), services.host.events(session_id, _PAST_ANY_EVENT).end - 1)
         try:
-            narrative = ask_for_narrative(services, state, hold=hold, scope=TO_BE_COMMITTED)
+            with services.operation.asking() as abort:
+                narrative = ask_for_narrative(services, state, hold=hold, scope=TO_BE_COMMITTED, abort=abort)
         except SideRequestFailed as cause:
-            require_not_cancelled(hold)
             raise _not_saved(f"the model gave no summary ({cause})") from None
-        require_not_cancelled(hold)
         state, _ = _writable(services, session_id)  # The user may have narrowed it meanwhile.
         try:
             with (
@@ -121,6 +120,7 @@ def _save(
     contents = services.compose(publisher, state, narrative, with_live_work=False)
     draft, saved_state = _draft(publisher, handoff, _without_document(contents), document_file, moment)
     written = draft.write(max_bytes)
+    services.operation.commit()
     data = written.text.encode()
     handoff = publisher.publish(handoff, contents, None).handoff
     stored = keep_save(store, handoff.id, data, saved_state)
