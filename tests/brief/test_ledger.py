@@ -29,8 +29,11 @@ def test_the_users_words_stand_in_order_with_their_questions(brief_of):
             ev.Asked("q2", "bash: rm -rf build", "approval"),
         ]
     )
-    assert section(brief, WORDS).splitlines()[1:] == [
+    assert section(brief, WORDS).partition("\n\n[/dsh")[0].splitlines()[1:] == [
         "1. Add a cache.",
+        "> Agent (ref 27ac7a#4): Two ways.",
+        "> Redis or in memory?",
+        "",
         "2. (in answer to the agent's `Redis or in memory?`) **Current request:** the second",
         "3. (in answer to the agent's `How large?`) 100 MB",
     ]

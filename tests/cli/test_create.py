@@ -163,7 +163,7 @@ def test_the_agent_gets_one_short_argument_that_names_an_intact_file(stored, tmp
     assert len(argument) < 300
     brief = Path(argument.rpartition(" ")[2]).read_text("utf-8")
     assert len(brief) > 200_000
-    assert brief.count(hostile.splitlines()[0]) == 100
+    assert brief.partition("## The user's own words")[2].count(hostile.splitlines()[0]) == 100
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+import msgspec
+
 # Measured against DeepSeek's tokenizer: the median error is 0% on English and code, 12% high on Chinese.
 BYTES_PER_TOKEN = 3.8
 
@@ -14,20 +16,26 @@ class Rank(IntEnum):
     CORE = 0
     OPEN_WORK = 1
     NARRATIVE = 2
-    RULE = 3
+    RULE = 3  # The user's shortest messages and their rules, and what they refused.
     EVIDENCE = 4
-    INSTRUCTION = 5
-    DETAIL = 6
-    REPEAT = 7
+    RECENT = 5  # The answers of the last turns.
+    INSTRUCTION = 6
+    GIST = 7
+    ANSWER = 8
+    DETAIL = 9
+    REPEAT = 10
     # These get room only while nothing above is missing.
-    ACKNOWLEDGEMENT = 8
-    LONG_PASTE = 9
+    ACKNOWLEDGEMENT = 11
+    LONG_PASTE = 12
+    # This gets room only while the brief is small: tokens are what the user pays.
+    SPARE = 13
 
 
 @dataclass(frozen=True)
 class Entry:
     forms: Sequence[tuple[Rank, str]]  # From the shortest to the whole; a shortened one says so itself.
     turn: int = 0  # Within a rank, lower goes first.
+    needs: int | None = None  # The place in its section of an entry without which it would mislead.
 
 
 @dataclass(frozen=True)
@@ -48,48 +56,64 @@ def tokens(text: str) -> int:
     return -int(-size(text) // BYTES_PER_TOKEN)
 
 
-def fit(sections: Sequence[Section], room: int, omission: Callable[[Section, int], str]) -> str:
+def size_in_json(text: str) -> int:
+    """Its size once escaped, which is what some agents cap a tool's result by."""
+    return len(msgspec.json.encode(text)) - len('""')
+
+
+def fit(
+    sections: Sequence[Section],
+    room: int,
+    omission: Callable[[Section, int], str],
+    measure: Callable[[str], int] = size,
+    reserve: int = 0,
+) -> str:
     """The sections in `room` bytes, or in as few as their headings and omission notes need.
 
-    Each section that lacks entries ends on `omission(section, count)`.
+    Each section that lacks entries ends on `omission(section, count)`. Forms of the rank SPARE leave
+    `reserve` bytes unused.
     """
-    whole = "".join(f"\n\n{section.heading}\n{section.whole()}" for section in sections)
-    if size(whole) <= room:
+    whole = "".join(f"\n\n{section.heading}\n{section.whole()}".rstrip("\n") for section in sections)
+    if measure(whole) <= room - reserve:
         return whole
-    notes = [size(omission(section, len(section.entries))) + 1 for section in sections]
-    room -= sum(notes) + sum(size(section.heading) + 2 for section in sections)
-    chosen = _choose(sections, room, notes)
+    notes = [measure(f"\n{omission(section, len(section.entries))}") for section in sections]
+    room -= sum(notes) + sum(measure(f"\n\n{section.heading}") for section in sections)
     text = ""
-    for index, section in enumerate(sections):
-        lines = [chosen[index, place] for place in range(len(section.entries)) if (index, place) in chosen]
+    for section, chosen in zip(sections, _choose(sections, room, notes, measure, reserve), strict=True):
+        lines = [chosen[place] for place in sorted(chosen)]
         if missing := len(section.entries) - len(lines):
             lines.append(omission(section, missing))
-        text += "\n\n" + "\n".join([section.heading, *lines])
+        text += "\n\n" + "\n".join([section.heading, *lines]).rstrip("\n")
     return text
 
 
-def _choose(sections: Sequence[Section], room: int, notes: Sequence[int]) -> dict[tuple[int, int], str]:
+def _choose(
+    sections: Sequence[Section], room: int, notes: Sequence[int], measure: Callable[[str], int], reserve: int
+) -> list[dict[int, str]]:
+    """For each section, the form that each entry gets, by its place."""
     offers = sorted(
         (rank, entry.turn, form, index, place, text)
         for index, section in enumerate(sections)
         for place, entry in enumerate(section.entries)
         for form, (rank, text) in enumerate(entry.forms)
     )
-    chosen: dict[tuple[int, int], str] = {}
-    lacking = [len(section.entries) for section in sections]
-    first_missing = Rank.LONG_PASTE
+    chosen: list[dict[int, str]] = [{} for _ in sections]
+    first_missing = Rank.SPARE
     for rank, _, _, index, place, text in offers:
         if rank >= Rank.ACKNOWLEDGEMENT and first_missing < rank:
             break
-        held = chosen.get((index, place))
-        if held is not None:
-            cost = size(text) - size(held)
-        else:  # A section's last entry frees the room that was held for its note.
-            cost = size(text) + 1 - (notes[index] if lacking[index] == 1 else 0)
-        if cost <= room:
-            chosen[index, place] = text
-            lacking[index] -= held is None
+        held, entries = chosen[index], sections[index].entries
+        wanted = {place: text}
+        if (needed := entries[place].needs) is not None and needed not in held:
+            wanted[needed] = entries[needed].forms[0][1]
+        cost = sum(measure(f"\n{form}") for form in wanted.values())
+        if place in held:
+            cost -= measure(f"\n{held[place]}")
+        elif len(held) + len(wanted) == len(entries):
+            cost -= notes[index]  # A section's last entry frees the room that was held for its note.
+        if cost <= room - (reserve if rank == Rank.SPARE else 0):
+            held |= wanted
             room -= cost
-        elif held is None:
+        elif place not in held:
             first_missing = min(first_missing, rank)
     return chosen

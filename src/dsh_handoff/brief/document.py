@@ -5,16 +5,21 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from dsh_handoff.brief import wording
-from dsh_handoff.brief.budget import BYTES_PER_TOKEN, Section, fit, size
+from dsh_handoff.brief.budget import BYTES_PER_TOKEN, Section, fit, size_in_json
 from dsh_handoff.brief.contents import Contents
-from dsh_handoff.brief.markdown import code, paragraph
+from dsh_handoff.brief.markdown import LINE_PART_CHARS, code, paragraph, with_short_lines
 from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.brief.sections import Sections
 from dsh_handoff.errors import BadInput
 from dsh_handoff.redaction import count_placeholders
 from dsh_handoff.sessions.marker import END_MARKER, marker
 
+_LINE_BREAK_BYTES = 6
 _CLOSING = f"\n\n{END_MARKER}\n"
+# What is only nice to have is added while the brief is below this share of its budget.
+_LEAN_SHARE = 0.6
+_LEAN_SHARE_WITH_NARRATIVE = 0.4
+_ROLES = {"compaction": wording.AFTER_COMPACTION, "stand_in": wording.STANDING_IN}
 
 
 class Header(Struct, frozen=True, kw_only=True):
@@ -36,7 +41,8 @@ class Brief(NamedTuple):
 
 def render(header: Header, contents: Contents, max_tokens: int) -> Brief:
     tag = session_tag(header.source)
-    sections = [section for section in Sections(contents, tag, header.cwd).all() if section.entries]
+    budget = int(max_tokens * BYTES_PER_TOKEN)
+    sections = [section for section in Sections(contents, tag, header.cwd, budget).all() if section.entries]
     uncut = {f"{tag}#{section.name}": section.whole() for section in sections}
     redacted = count_placeholders("\n".join(uncut.values()))
     opening = _opening(header, contents, redacted)
@@ -48,14 +54,15 @@ def render(header: Header, contents: Contents, max_tokens: int) -> Brief:
     def all_omitted(count: int) -> str:
         return wording.OMITTED(contents.language, count=count, total=count, ref=f"{tag}#brief")
 
-    room = int(max_tokens * BYTES_PER_TOKEN) - size(opening) - size(_CLOSING)
-    body = fit(sections, room, omission)
-    if size(body) > room:
+    room = budget - size_in_json(opening + _CLOSING) - budget // LINE_PART_CHARS * _LINE_BREAK_BYTES
+    lean = _LEAN_SHARE_WITH_NARRATIVE if contents.narrative else _LEAN_SHARE
+    body = fit(sections, room, omission, size_in_json, reserve=int(budget * (1 - lean)))
+    if size_in_json(body) > room:
         body = "\n" + all_omitted(sum(len(section.entries) for section in sections))
         uncut[f"{tag}#brief"] = "\n\n".join(f"{s.heading}\n{s.whole()}" for s in sections)
-    if size(body) > room:
+    if size_in_json(body) > room:
         raise BadInput(f"briefMaxTokens ({max_tokens}) does not even hold the header of this brief.")
-    return Brief(f"{opening}{body}{_CLOSING}", uncut, redacted)
+    return Brief(f"{opening}{with_short_lines(body)}{_CLOSING}", uncut, redacted)
 
 
 def _opening(header: Header, contents: Contents, redacted: dict[str, int]) -> str:
@@ -70,13 +77,14 @@ def _opening(header: Header, contents: Contents, redacted: dict[str, int]) -> st
         wording.REDACTED: ", ".join(f"{kind}: {count}" for kind, count in sorted(redacted.items())),
     }
     role = wording.SUMMING_UP if contents.has_history else wording.TAKING_OVER
+    role = _ROLES.get(contents.occasion, role)
     unreadable = contents.ledger.unreadable
     paragraphs = [
         marker(header.handoff_id),
         wording.TITLE(language),
         "\n".join(f"- {label(language)}: {value}" for label, value in facts.items() if value),
         " ".join(phrase(language) for phrase in (role, wording.HOW_TO_READ, wording.ASK_FOR_REDACTED)),
-        "" if contents.narrative else wording.NO_NARRATIVE(language),
+        "" if contents.narrative or contents.occasion != "handoff" else wording.NO_NARRATIVE(language),
         wording.UNREADABLE(language, count=unreadable) if unreadable else "",
         *map(paragraph, contents.notes),
     ]

@@ -1,38 +1,32 @@
 """Folding a session's events into its ledger, in memory that does not grow with tool output."""
 
-import re
+from collections import Counter
 
 from msgspec.structs import replace
 
 from dsh_handoff.brief.commands import CommandFold
-from dsh_handoff.brief.ledger import (
-    FailedEdit,
-    Ledger,
-    Passage,
-    Question,
-    Words,
-    add_change,
-)
-from dsh_handoff.brief.message_kinds import rule_sentences
-from dsh_handoff.brief.shorten import clip, end_of, shorten
+from dsh_handoff.brief.deliveries import DeliveryFold
+from dsh_handoff.brief.ledger import FailedEdit, Ledger, Question, add_change, passage
+from dsh_handoff.brief.turns import TurnFold
 from dsh_handoff.sessions import events as ev
 
-# More than the default budget holds; the transcript has the rest.
-_MAX_PASSAGE_CHARS = 48_000
-_QUESTION_CHARS = 240
-_ENDS_IN_QUESTION = re.compile(r"[?？][\s*_)）]*$")
+_OFTEN_READ = 3
+_OFTEN_READ_KEPT = 6
 
 
 class LedgerFold:
     def __init__(self) -> None:
         self._ledger = Ledger()
-        self._words: list[Words] = []
         self._questions: dict[str, Question] = {}
         self._files: dict[str, ev.FileChange] = {}
+        self._reads: Counter[str] = Counter()
         self._failed_edits: dict[str, FailedEdit] = {}
-        self._commands = CommandFold()
         self._editing: dict[str, list[FailedEdit]] = {}  # What each call amounts to if it never returns.
-        self._just_said = ""
+        self._commands = CommandFold()
+        self._turns = TurnFold()
+        self._deliveries = DeliveryFold()
+        self._user_has_spoken = False
+        self._edited_for_plan = False
 
     def add(self, event: ev.Event, ref: str) -> None:
         match event:
@@ -40,47 +34,55 @@ class LedgerFold:
                 self._called(event, ref)
             case ev.ToolReturned():
                 self._returned(event, ref)
-            case ev.AssistantSaid(text):
-                self._just_said = text
-                self._ledger = replace(self._ledger, last_words=_passage(ref, text), user_spoke_last=False)
-            case ev.UserSaid(text):
-                self._words.append(Words(_passage(ref, text), _closing_question(self._just_said)))
-                self._just_said = ""
-                self._ledger = replace(self._ledger, user_spoke_last=True)
+            case ev.UserSaid():
+                self._user_has_spoken = True
+                self._commands.user_spoke()
+                self._ledger = replace(self._ledger, plan_was_worked_on=self._plan_was_worked_on())
                 for key, question in self._questions.items():
                     self._questions[key] = replace(question, user_wrote_since=True)
             case ev.Asked(id, text, kind):
-                self._questions[id] = Question(_passage(ref, text), kind)
+                self._questions[id] = Question(passage(ref, text), kind)
             case ev.Answered(id, text):
                 asked = self._questions.pop(id, None)
                 if text:
-                    question_text = clip(asked.asked.text, _QUESTION_CHARS) if asked else ""
-                    self._words.append(Words(_passage(ref, text), question_text, is_request=False))
+                    self._turns.answered(passage(ref, text), asked.asked.text if asked else "")
             case ev.TodosSet(todos):
                 self._ledger = replace(self._ledger, todos=todos)
             case ev.GoalSet(objective, status):
                 goal = f"{objective} ({status})" if objective and status != "active" else objective
                 self._ledger = replace(self._ledger, goal=goal or "")
             case ev.PlanSet(text):
-                self._ledger = replace(self._ledger, plan=_passage(ref, text))
+                self._ledger = replace(self._ledger, plan=passage(ref, text), plan_was_worked_on=False)
+                self._edited_for_plan = False
             case ev.Compacted(summary) if summary:
-                self._ledger = replace(self._ledger, compaction_summary=_passage(ref, summary))
+                opens_the_log = self._ledger.opens_with_summary or not self._user_has_spoken
+                self._ledger = replace(
+                    self._ledger, compaction_summary=passage(ref, summary), opens_with_summary=opens_the_log
+                )
             case ev.Unreadable():
                 self._ledger = replace(self._ledger, unreadable=self._ledger.unreadable + 1)
+        self._turns.add(event, ref)
+        self._deliveries.add(event)
 
     def ledger(self) -> Ledger:
         unanswered = {edit.path: edit for edits in self._editing.values() for edit in edits}
-        return replace(
+        only_read = (path for path, times in self._reads.most_common() if times >= _OFTEN_READ)
+        ledger = replace(
             self._ledger,
-            words=tuple(self._words),
             questions=tuple(self._questions.values()),
             files=tuple(self._files.values()),
+            often_read=tuple(path for path in only_read if path not in self._files)[:_OFTEN_READ_KEPT],
             failed_edits=tuple((self._failed_edits | unanswered).values()),
             commands=self._commands.commands(),
+            plan_was_worked_on=self._plan_was_worked_on(),
         )
+        return self._deliveries.added_to(self._turns.added_to(ledger))
+
+    def _plan_was_worked_on(self) -> bool:
+        return self._ledger.plan_was_worked_on or (self._edited_for_plan and self._turns.is_answered)
 
     def _called(self, call: ev.ToolCalled, ref: str) -> None:
-        self._just_said = ""
+        self._reads.update(call.reads)
         if call.targets:
             self._editing[call.id] = [FailedEdit(path, ref, "unknown") for path in call.targets]
         self._commands.called(call, ref)
@@ -90,19 +92,7 @@ class LedgerFold:
         for change in result.changed:
             add_change(self._files, change)
             self._failed_edits.pop(change.path, None)
-        for path in result.unchanged:
+            self._edited_for_plan = self._ledger.plan is not None
+        for path in () if result.refused else result.unchanged:
             self._failed_edits[path] = FailedEdit(path, ref, "failed")
         self._commands.returned(result, ref)
-
-
-def _passage(ref: str, text: str) -> Passage:
-    if len(text) <= _MAX_PASSAGE_CHARS:
-        return Passage(ref, text)
-    kept = shorten(text, _MAX_PASSAGE_CHARS // 2, lambda _: "\n…\n", rule_sentences)
-    return Passage(ref, kept, cut=max(len(text) - len(kept), 1))
-
-
-def _closing_question(said: str) -> str:
-    """Without it, a reply such as "the second one" means nothing."""
-    ending = end_of(said.rstrip(), _QUESTION_CHARS).rpartition("\n")[2]
-    return ending.strip() if _ENDS_IN_QUESTION.search(ending) else ""

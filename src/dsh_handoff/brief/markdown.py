@@ -7,6 +7,10 @@ _LINE_BREAK = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 # A line that would open a heading, a code block or an HTML block, even inside a list or a quote.
 _STRUCTURE = re.compile(r"(?:^|\r)[ \t>*+\-\d.)]{0,20}(?:#|```|~~~|<|[=-]+[ \t\r]*$)", re.MULTILINE)
 
+_LONGEST_LINE_BYTES = 16_000
+LINE_PART_CHARS = 3900
+_BROKEN_LINE = "\n↪ "
+
 
 def _longest_backticks(text: str) -> int:
     return max(map(len, _BACKTICKS.findall(text))) if "`" in text else 0
@@ -27,8 +31,25 @@ def code(text: str) -> str:
     return f"`{text}`" if ticks == "`" else f"{ticks} {text} {ticks}"
 
 
+def with_short_lines(text: str) -> str:
+    """Breaks each line that some agents could not read. What goes on is marked, so it opens no structure."""
+    return "\n".join(_BROKEN_LINE.join(_line_parts(line)) for line in text.split("\n"))
+
+
+def _line_parts(line: str) -> list[str]:
+    if len(line.encode()) <= _LONGEST_LINE_BYTES:
+        return [line]
+    return [line[start : start + LINE_PART_CHARS] for start in range(0, len(line), LINE_PART_CHARS)]
+
+
 def paragraph(text: str) -> str:
     return fenced(text, "text") if _STRUCTURE.search(text) else text
+
+
+def quoted(text: str) -> str:
+    """A block quote whose every line is marked, and can open no heading, code or HTML."""
+    lines = (f"\\{line.lstrip()}" if _STRUCTURE.match(line) else line for line in _LINE_BREAK.split(text))
+    return "\n".join(f"> {line}" for line in lines)
 
 
 def item(bullet: str, text: str) -> str:

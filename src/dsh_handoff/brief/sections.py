@@ -1,114 +1,135 @@
-"""The sections of a brief, with the rank at which each entry gets room."""
+"""The sections of a brief, in their order, with the rank at which each entry gets room."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from dsh_handoff.brief import message_kinds, narrative, wording
+from dsh_handoff.brief import narrative, wording
 from dsh_handoff.brief.budget import Entry, Rank, Section
 from dsh_handoff.brief.command_entries import command_entries, logged_result
+from dsh_handoff.brief.condense import ANYTHING, PROSE, answer_pieces, condensed
 from dsh_handoff.brief.contents import Contents
-from dsh_handoff.brief.ledger import Passage, Words
-from dsh_handoff.brief.markdown import code, fenced, item, paragraph
+from dsh_handoff.brief.conversation import Conversation
+from dsh_handoff.brief.delivery_entries import delivery_entries
+from dsh_handoff.brief.entries import from_hop, relative, sized
+from dsh_handoff.brief.ledger import Passage
+from dsh_handoff.brief.markdown import code, fenced, item, paragraph, quoted
 from dsh_handoff.brief.refs import pointer
-from dsh_handoff.brief.shorten import shorten
+from dsh_handoff.brief.reply_entries import Length
+from dsh_handoff.brief.standing import Standing
+from dsh_handoff.sessions.events import FileChange
 
-_SHORT_CHARS = 500
-_MEDIUM_CHARS = 4000
-# Past these counts a list gives way to the user's instructions.
+# Past these counts a list gives way to the conversation.
 _LEADING_TODOS = 60
 _LEADING_FILES = 200
-_LEADING_COMMANDS = 8
-_LEADING_STATUS = 20
+_LEADING_OTHER_FILES = 10
+_LEADING_FAILED_EDITS = 8
 
+# The narrative's fields that tell where things stand. The others follow the ledger's own such sections.
+_NARRATIVE_FIRST = ("goal", "summary", "next_prompt", "remaining")
 
-def relative(path: str, cwd: str | None) -> str:
-    """The log may come from another system, so both separators count."""
-    base = (cwd or "").rstrip("/\\")
-    if not base or not path.startswith((f"{base}/", f"{base}\\")):
-        return path
-    inside = path[len(base) + 1 :]
-    return inside.replace("\\", "/") if path[len(base)] == "\\" else inside
+_OLD_PLAN = (Length(Rank.GIST, 500, PROSE), Length(Rank.SPARE, 2000, PROSE))
+_SUMMARY = (Length(Rank.GIST, 400, PROSE), Length(Rank.SPARE, 3000, PROSE))
+_ONLY_SUMMARY = (
+    Length(Rank.OPEN_WORK, 700, ANYTHING),
+    Length(Rank.GIST, 5000, PROSE),
+    Length(Rank.DETAIL, 15_000, ANYTHING),
+)
 
 
 class Sections:
-    def __init__(self, contents: Contents, tag: str, cwd: str | None) -> None:
-        """`tag` is the source's, and paths under `cwd` are shown relative to it."""
+    def __init__(self, contents: Contents, tag: str, cwd: str | None, room: int = 0) -> None:
+        """`tag` opens the refs of sections, paths under `cwd` are shown from it, and `room` is in bytes."""
         self._contents = contents
         self._ledger = contents.ledger
         self._language = contents.language
         self._tag = tag
         self._cwd = cwd
+        self._room = room
 
     def all(self) -> list[Section]:
-        ledger = self._ledger
-        # Without a narrative, these are all that tells how far the work had got.
-        state_rank = Rank.DETAIL if self._contents.narrative else Rank.NARRATIVE
-        summary = None if self._contents.narrative else ledger.compaction_summary
-        when = f"{wording.BEFORE_REQUEST(self._language)}\n" if ledger.user_spoke_last else ""
+        ledger, language = self._ledger, self._language
+        standing = Standing(self._contents, self._cwd)
+        goal = ledger.goal and from_hop(ledger.goal_hop, language) + ledger.goal
         return [
+            self._section("standing", standing.entries()),
+            self._section("task", self._task()),
             self._section("focus", self._text("focus", self._contents.focus, Rank.CORE, Rank.CORE)),
-            *self._narrative(*(field for field in narrative.HEADINGS if field != "next_prompt")),
+            *self._narrative(*_NARRATIVE_FIRST),
             self._section("earlier_work", self._earlier_work()),
-            self._section("earlier_decisions", self._earlier_decisions()),
-            self._section("compaction", self._machine_written(summary, Rank.OPEN_WORK, state_rank)),
-            self._section("words", self._words()),
             self._section("questions", self._questions()),
-            self._section("session_goal", self._text("session_goal", ledger.goal, Rank.CORE, Rank.NARRATIVE)),
+            self._section("session_goal", self._text("session_goal", goal, Rank.CORE, Rank.NARRATIVE)),
             self._section("todos", self._todos()),
-            self._section("plan", self._machine_written(ledger.plan, Rank.OPEN_WORK, Rank.EVIDENCE)),
             self._section("live", self._live()),
-            self._section("changes", self._changes()),
-            self._section("failed_edits", self._failed_edits()),
-            self._section("commands", command_entries(ledger.commands, self._language)),
-            self._section("git", self._git()),
+            self._section("commands", command_entries(ledger.commands, language, self._cwd)),
+            self._section("git", delivery_entries(ledger, self._cwd, language)),
+            *self._narrative(*(field for field in narrative.HEADINGS if field not in _NARRATIVE_FIRST)),
+            self._section("earlier_decisions", self._earlier("earlier_decisions", "decision")),
+            self._section("earlier_dead_ends", self._earlier("earlier_dead_ends", "dead_end")),
+            self._section("plan", self._plan()),
+            self._section("compaction", self._summary()),
             self._section(
-                "last_words", self._machine_written(ledger.last_words, Rank.OPEN_WORK, state_rank, when)
+                "words", Conversation(self._contents, self._cwd, self._room, standing.replies).entries()
             ),
-            *self._narrative("next_prompt"),
+            self._section("changes", self._changes(ledger.files, _LEADING_FILES, Rank.EVIDENCE)),
+            self._section(
+                "other_changes", self._changes(ledger.other_changes, _LEADING_OTHER_FILES, Rank.GIST)
+            ),
+            self._section("failed_edits", self._failed_edits()),
+            self._section(
+                "often_read", (Entry([(Rank.DETAIL, f"- {self._path(p)}")]) for p in ledger.often_read)
+            ),
         ]
 
-    def _section(self, name: str, entries: Iterator[Entry]) -> Section:
+    def _section(self, name: str, entries: Iterable[Entry]) -> Section:
         heading = wording.HEADINGS.get(name) or narrative.HEADINGS[name]
         return Section(name, f"## {heading(self._language)}", list(entries))
-
-    def _sized(
-        self,
-        passage: Passage,
-        draw: Callable[[str], str],
-        ranks: tuple[Rank, Rank, Rank],
-        turn: int = 0,
-        keep: Callable[[str], list[str]] | None = None,
-    ) -> Entry:
-        """An entry that is short, medium or whole, at the three ranks."""
-
-        def note(count: int) -> str:
-            return wording.CUT(self._language, count=count + passage.cut, ref=passage.ref)
-
-        forms = []
-        for rank, limit in zip(ranks, (_SHORT_CHARS, _MEDIUM_CHARS, len(passage.text)), strict=True):
-            if len(passage.text) <= limit * 1.5:
-                forms.append((rank, draw(f"{passage.text} {note(0)}" if passage.cut else passage.text)))
-                break
-            forms.append((rank, draw(shorten(passage.text, limit, note, keep))))
-        return Entry(forms, turn)
 
     def _of_section(self, name: str, text: str) -> Passage:
         return Passage(f"{self._tag}#{name}", text)
 
     def _listed(self, name: str, text: str, bullet: str, rank: Rank, turn: int, after: str = "") -> Entry:
         ranks = rank, max(rank, Rank.NARRATIVE), Rank.LONG_PASTE
-        return self._sized(self._of_section(name, text), lambda t: item(bullet, t) + after, ranks, turn)
+        return sized(
+            self._of_section(name, text), self._language, lambda t: item(bullet, t) + after, ranks, turn
+        )
 
     def _text(self, name: str, text: str | None, first: Rank, rest: Rank) -> Iterator[Entry]:
         if text:
-            yield self._sized(self._of_section(name, text), paragraph, (first, rest, rest))
+            yield sized(self._of_section(name, text), self._language, paragraph, (first, rest, rest))
 
-    def _machine_written(
-        self, passage: Passage | None, first: Rank, more: Rank, label: str = ""
-    ) -> Iterator[Entry]:
-        if passage and passage.text:
-            yield self._sized(
-                passage, lambda text: label + fenced(text, "text"), (first, more, Rank.LONG_PASTE)
-            )
+    def _task(self) -> Iterator[Entry]:
+        if (task := self._ledger.task) and task.ref not in self._contents.still_shown:
+            ranks = Rank.CORE, Rank.NARRATIVE, Rank.DETAIL
+            yield sized(task, self._language, lambda text: fenced(text, "text"), ranks)
+
+    def _plan(self) -> Iterator[Entry]:
+        """Whole while it guides the work; in outline once that work has been done."""
+        ledger = self._ledger
+        if not (plan := ledger.plan) or not plan.text or plan.ref in self._contents.still_shown:
+            return
+        hop = from_hop(ledger.plan_hop, self._language)
+        if ledger.plan_was_worked_on and not ledger.open_todos:
+            yield from self._outline(plan, hop + wording.OLD_PLAN(self._language), _OLD_PLAN)
+        else:
+            label = f"{hop.strip()}\n" if hop else ""
+            ranks = Rank.OPEN_WORK, Rank.RECENT, Rank.DETAIL
+            yield sized(plan, self._language, lambda text: label + fenced(text, "text"), ranks)
+
+    def _summary(self) -> Iterator[Entry]:
+        """The conversation tells what a summary would, unless the log begins with that summary."""
+        ledger = self._ledger
+        if (
+            ledger.compaction_summary
+            and not self._contents.narrative
+            and self._contents.occasion == "handoff"
+        ):
+            lengths = _ONLY_SUMMARY if ledger.opens_with_summary else _SUMMARY
+            yield from self._outline(ledger.compaction_summary, wording.OLD_SUMMARY(self._language), lengths)
+
+    def _outline(self, passage: Passage, label: str, lengths: Sequence[Length]) -> Iterator[Entry]:
+        pieces, opening = answer_pieces(passage.text), f"{label}{pointer(passage.ref)}\n"
+        yield Entry(
+            [(rank, opening + quoted(condensed(pieces, chars, least))) for rank, chars, least in lengths]
+        )
 
     def _narrative(self, *fields: str) -> Iterator[Section]:
         for field in fields if self._contents.narrative else ():
@@ -124,53 +145,43 @@ class Sections:
             missing = field == "files" and text in self._contents.missing_files
             bullet = f"- {wording.MISSING_FILE(self._language)}" if missing else "-"
             logged = (
-                logged_result(text, self._ledger.commands, self._language) if field == "verification" else ""
+                logged_result(text, self._ledger.commands, self._language, self._cwd)
+                if field == "verification"
+                else ""
             )
             yield self._listed(field, text, bullet, rank, place, logged)
 
     def _earlier_work(self) -> Iterator[Entry]:
-        for place, text in enumerate(() if self._contents.narrative else self._ledger.earlier_work):
-            yield self._listed("earlier_work", text, "-", Rank.OPEN_WORK, place)
+        """A narrative replaces the remaining work of the one before, and its goal if it names one."""
+        told = self._contents.narrative
+        for place, carried in enumerate(self._ledger.earlier):
+            is_goal = carried.kind == "goal" and not (told and told.goal)
+            if is_goal or (carried.kind == "work" and not told):
+                label = wording.GOAL(self._language) if is_goal else ""
+                bullet = f"- {from_hop(carried.hop, self._language)}{label}".rstrip()
+                yield self._listed("earlier_work", carried.text, bullet, Rank.OPEN_WORK, place)
 
-    def _earlier_decisions(self) -> Iterator[Entry]:
+    def _earlier(self, name: str, kind: str) -> Iterator[Entry]:
         own = self._contents.narrative
         repeated = (*own.decisions, *own.warnings) if own else ()
-        for place, text in enumerate(self._ledger.earlier_decisions):
-            if text not in repeated:
-                yield self._listed("earlier_decisions", text, "-", Rank.DETAIL, -place)
-
-    def _words(self) -> Iterator[Entry]:
-        all_words = self._ledger.words
-        requests = [place for place, words in enumerate(all_words) if words.is_request]
-        # After "go on" or "hand off", the request that it goes on with is needed just as much.
-        substantial = (p for p in reversed(requests) if message_kinds.sets_a_task(all_words[p].said.text))
-        core = {*requests[:1], *requests[-1:], next(substantial, None)}
-        latest_of_shape = {
-            message_kinds.shape(words.said.text): place for place, words in enumerate(all_words)
-        }
-        for place, words in enumerate(all_words):
-            bullet = f"{place + 1}."
-            if words.question:
-                bullet += " " + wording.IN_ANSWER_TO(self._language, question=code(words.question))
-            if [place] == requests[-1:]:
-                bullet += " " + wording.CURRENT(self._language)
-            repeated = latest_of_shape[message_kinds.shape(words.said.text)] != place
-            rank = Rank.CORE if place in core else _rank_of(words, repeated)
-            ranks = rank, Rank.NARRATIVE if place in core else max(rank, Rank.DETAIL), Rank.LONG_PASTE
-            # Rules are kept from both ends inwards: the oldest set the terms, and the newest amend them.
-            turn = min(place, len(all_words) - place) if rank == Rank.RULE else -place
-            yield self._sized(words.said, _after(bullet), ranks, turn, message_kinds.rule_sentences)
+        for place, carried in enumerate(self._ledger.earlier):
+            if carried.kind == kind and carried.text not in repeated:
+                bullet = f"- {from_hop(carried.hop, self._language)}".rstrip()
+                yield self._listed(name, carried.text, bullet, Rank.GIST, -place)
 
     def _questions(self) -> Iterator[Entry]:
         for place, question in enumerate(self._ledger.questions):
             label = wording.QUESTION[question.kind](self._language)
             label += wording.WROTE_SINCE(self._language) if question.user_wrote_since else ""
             ranks = Rank.OPEN_WORK, Rank.NARRATIVE, Rank.LONG_PASTE
-            yield self._sized(question.asked, _after(f"- {label}:"), ranks, -place)
+            yield sized(question.asked, self._language, _after(f"- {label}:"), ranks, -place)
 
     def _todos(self) -> Iterator[Entry]:
+        hop = self._ledger.todos_hop
         for place, todo in enumerate(self._ledger.open_todos):
             bullet = f"- {wording.IN_PROGRESS(self._language)}" if todo.status == "in_progress" else "-"
+            if hop:  # A successor that keeps no list may have finished it.
+                bullet = f"- {wording.TODO_FROM_HOP(self._language, hop=hop)}"
             rank = Rank.OPEN_WORK if place < _LEADING_TODOS else Rank.EVIDENCE
             yield self._listed("todos", todo.text, bullet, rank, place)
 
@@ -183,27 +194,17 @@ class Sections:
                 "live", work.task, f"- {label}", Rank.OPEN_WORK, place, progress if work.progress else ""
             )
 
-    def _changes(self) -> Iterator[Entry]:
-        files = self._ledger.files
+    def _changes(self, files: Sequence[FileChange], leading: int, rank: Rank) -> Iterator[Entry]:
         for place, change in enumerate(files):
             age = len(files) - place
             line = f"- {wording.ACTION[change.action](self._language)} {self._path(change.path)}"
-            yield Entry([(Rank.EVIDENCE if age <= _LEADING_FILES else Rank.DETAIL, line)], age)
+            yield Entry([(rank if age <= leading else Rank.REPEAT, line)], age)
 
     def _failed_edits(self) -> Iterator[Entry]:
         for place, edit in enumerate(reversed(self._ledger.failed_edits)):
             outcome = wording.OUTCOME[edit.outcome](self._language)
             line = f"- {self._path(edit.path)}: {outcome}{pointer(edit.ref)}"
-            yield Entry([(Rank.EVIDENCE if place < _LEADING_COMMANDS else Rank.DETAIL, line)], place)
-
-    def _git(self) -> Iterator[Entry]:
-        if repository := self._ledger.repository:
-            branch = code(repository.branch) if repository.branch else wording.DETACHED(self._language)
-            head = wording.GIT_HEAD(self._language, branch=branch, head=code(repository.head))
-            yield Entry([(Rank.OPEN_WORK, head)])
-            for place, status in enumerate(repository.status):
-                rank = Rank.DETAIL if place < _LEADING_STATUS else Rank.REPEAT
-                yield Entry([(rank, f"- {code(status)}")], place)
+            yield Entry([(Rank.EVIDENCE if place < _LEADING_FAILED_EDITS else Rank.DETAIL, line)], place)
 
     def _path(self, path: str) -> str:
         return code(relative(path, self._cwd))
@@ -211,12 +212,3 @@ class Sections:
 
 def _after(bullet: str) -> Callable[[str], str]:
     return lambda text: item(bullet, text)
-
-
-def _rank_of(words: Words, repeated: bool) -> Rank:
-    text = words.said.text
-    if not words.is_request or message_kinds.states_rule(text):
-        return Rank.RULE
-    if message_kinds.is_acknowledgement(text):
-        return Rank.REPEAT if words.question else Rank.ACKNOWLEDGEMENT
-    return Rank.REPEAT if repeated else Rank.INSTRUCTION

@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dsh_handoff.brief.contents import Contents
+from dsh_handoff.brief.entries import relative
 from dsh_handoff.brief.language import Phrase
 from dsh_handoff.brief.ledger import LiveWork
 from dsh_handoff.brief.narrative import Narrative
-from dsh_handoff.brief.sections import relative
 from dsh_handoff.brief.shorten import clip
 from dsh_handoff.config import Config
 from dsh_handoff.engine.host import Host, HostFailed, SessionState

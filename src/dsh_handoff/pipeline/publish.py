@@ -10,10 +10,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from dsh_handoff.brief.carrying import carry, handed_on
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.document import Brief, Header, render
 from dsh_handoff.brief.language import Phrase, choose_language
-from dsh_handoff.brief.ledger import Ledger, LiveWork, carry, net_changes
+from dsh_handoff.brief.ledger import Ledger, LiveWork, net_changes
 from dsh_handoff.brief.markdown import code
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.brief.refs import session_tag
@@ -150,7 +151,7 @@ class Publisher:
             # A copy or a move brought the events themselves, and a loaded document is only notes.
             contents = self.store.contents(handoff.id) if handoff.kind != "save" else None
             if contents and not contents.has_history:
-                ledger = carry(ledger, contents.handed_on(session_tag(handoff.source.id)))
+                ledger = carry(ledger, handed_on(contents, session_tag(handoff.source.id), handoff.hop))
         return ledger
 
 

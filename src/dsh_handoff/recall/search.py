@@ -30,7 +30,9 @@ _HAN_RUN = re.compile(r"[\u4e00-\u9fff]+")
 _FILLER = re.compile(r"[a-z]|an|and|are|did|do|for|how|in|is|it|of|on|or|the|to|was|were|what|which|why|with")
 _AROUND_A_WORD = "\"'`“”‘’,;:?!.()[]，。；：？！、（）"
 # Earlier answers of recall, and sections that only repeat the transcript, would crowd out the originals.
-_NOT_SEARCHED = re.compile(rf"\S+ {RECALL_LABEL}\b|\w+#(?:words|brief|last_words|compaction|plan) ".encode())
+_NOT_SEARCHED = re.compile(
+    rf"\S+ {RECALL_LABEL}\b|\w+#(?:words|brief|standing|last_words|compaction|plan) ".encode()
+)
 _FROM_USER = re.compile(rb"\S+ user")
 
 

@@ -150,6 +150,10 @@ class TurnStarted(Struct, frozen=True):
     pass
 
 
+class TurnEnded(Struct, frozen=True):
+    """The agent finished its turn, so what it said last was its answer."""
+
+
 class ModelAnswered(Struct, frozen=True):
     """One step. The three counts do not overlap."""
 
@@ -194,6 +198,7 @@ Event = (
     | BriefReceived
     | PressureNoted
     | TurnStarted
+    | TurnEnded
     | ModelAnswered
     | WindowSet
     | Titled

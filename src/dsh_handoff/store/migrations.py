@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.files import write_whole
+from dsh_handoff.store.hop_labels import label_hops
 from dsh_handoff.store.layout import Layout
 
 
@@ -29,6 +30,7 @@ def _close_opened_offers(layout: Layout) -> None:
 # By the format that each leads to.
 _MIGRATIONS: dict[int, Callable[[Layout], None]] = {
     2: _close_opened_offers,
+    3: label_hops,
 }
 FORMAT = max(_MIGRATIONS)
 

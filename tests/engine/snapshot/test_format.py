@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from dsh_handoff.brief.commands import Command
 from dsh_handoff.brief.contents import Contents
-from dsh_handoff.brief.ledger import FailedEdit, Ledger, Passage, Words
+from dsh_handoff.brief.ledger import Carried, FailedEdit, Ledger, Passage, Reply, Words
 from dsh_handoff.brief.narrative import Narrative, parse_narrative
 from dsh_handoff.brief.snapshot.format import Header
 from dsh_handoff.brief.snapshot.portable_paths import renamer
@@ -55,7 +55,10 @@ contents = st.builds(
             st.builds(Command, texts, st.just(""), st.just("failed"), output_end=st.just("PRIVATE"))
         ),
         todos=several(st.builds(Todo, texts, st.just("pending"))),
-        earlier_decisions=several(texts),
+        earlier=several(
+            st.builds(Carried, st.sampled_from(["goal", "decision", "dead_end"]), texts, st.just(1))
+        ),
+        replies=st.just((Reply(PRIVATE, "answer", ""),)),
     ),
 )
 

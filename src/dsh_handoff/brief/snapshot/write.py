@@ -24,12 +24,12 @@ from dsh_handoff.redaction import count_placeholders
 
 # Sections of a brief: the first is the body, and the others follow under headings of their own.
 _PARTS = {
-    "Objective": ("goal",),
+    "Objective": ("goal", "earlier_work"),
     "User Requirements and Decisions": ("decisions", "earlier_decisions"),
     "Completed Work": ("completed", "changes"),
-    "Current State": ("summary", "reason"),
+    "Current State": ("summary", "reason", "other_changes"),
     "Validation": ("verification", "commands"),
-    "Failed Attempts and Warnings": ("warnings", "failed_edits"),
+    "Failed Attempts and Warnings": ("warnings", "earlier_dead_ends", "failed_edits"),
     "Remaining Work": ("remaining", "todos"),
     "Recommended Next Action": ("next_prompt",),
     v1.REFERENCES: ("files",),
@@ -92,7 +92,9 @@ class Draft:
             failed_edits=ledger.failed_edits,
             commands=tuple(replace(command, output_end="") for command in ledger.commands),
             todos=ledger.todos,
-            earlier_decisions=ledger.earlier_decisions,
+            todos_hop=ledger.todos_hop,
+            other_changes=ledger.other_changes,
+            earlier=tuple(carried for carried in ledger.earlier if carried.kind != "work"),
         )
         sections = Sections(replace(self.contents, ledger=public), self._tag, self.root).all()
         return {

@@ -11,9 +11,9 @@ from pathlib import Path, PurePath
 from msgspec.structs import replace
 
 from dsh_handoff.brief.contents import Contents
+from dsh_handoff.brief.entries import relative
 from dsh_handoff.brief.language import Language, Phrase
 from dsh_handoff.brief.narrative import Narrative
-from dsh_handoff.brief.sections import relative
 from dsh_handoff.brief.snapshot.format import FORMAT, Header
 from dsh_handoff.brief.snapshot.portable_paths import renamer
 from dsh_handoff.brief.snapshot.read import largest_file, read_snapshot

@@ -1,0 +1,103 @@
+"""The output comes from the real Git, and the brief is made where the repository is not at hand."""
+
+import subprocess
+
+import pytest
+
+from dsh_handoff.sessions import events as ev
+from tests.support.handoffs import section
+from tests.support.needs import posix_only
+
+pytestmark = posix_only
+
+
+@pytest.fixture
+def shell(workspace):
+    def run(line):
+        done = subprocess.run(line, shell=True, cwd=workspace, text=True, stdout=-1, stderr=subprocess.STDOUT)
+        return [
+            ev.ToolCalled(line, "bash", "", command=line),
+            ev.ToolReturned(line, done.stdout, exit_code=done.returncode),
+        ]
+
+    run("git init -q --bare ../remote && git remote add origin ../remote")
+    run("git config user.name Dev && git config user.email dev@example.com")
+    return run
+
+
+def edit(name):
+    return ev.ToolReturned(name, "", changed=(ev.FileChange(f"/nowhere/{name}", "edited"),))
+
+
+def head(shell):
+    return shell("git rev-parse --short HEAD")[1].text.strip()
+
+
+def test_branch_commits_pushes_and_what_is_left(brief_of, shell):
+    events = [
+        *shell("git switch -c cache"),
+        edit("a.py"),
+        *shell("git commit --allow-empty -m 'Add a cache'"),
+    ]
+    pushed = head(shell)
+    events += [*shell("git push -u origin HEAD"), *shell("git commit --allow-empty -m Draft")]
+    draft = head(shell)
+    events += [*shell("git commit --allow-empty --amend -m 'Bound it'"), edit("b.py")]
+    assert section(brief_of(events), "Git").splitlines()[1:] == [
+        "Branch `cache`, by the log",
+        f"- Commit `{pushed} Add a cache`, pushed",
+        f"- Commit `{head(shell)} Bound it`, amends {draft}, no push in the log",
+        "- Edited, with no commit after that in the log: `b.py`",
+    ]
+    assert "no push" not in section(brief_of(shell("git push")), "Git")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git commit -q --allow-empty -m 'Mend it'",
+        'echo x > x && git add x && git commit -m "Mend it" | tail -2',
+        "git commit -q --allow-empty -m \"$(cat <<'EOF'\nMend it\n\nBecause.\nEOF\n)\"",
+    ],
+)
+def test_a_quiet_commit_is_named_by_its_subject(brief_of, shell, line):
+    assert "- Commit `Mend it`" in brief_of(shell(line))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git commit -m 'Mend it' | tail -1",
+        "git commit -m 'Mend it' >/dev/null || true",
+        "echo '[main 1a2b3c4] Mend it'",
+        "echo git commit -m 'Mend it'",
+        "cd $(mktemp -d -p ..) && git init -q && "
+        "git -c user.name=a -c user.email=a@b commit --allow-empty -m 'Mend it'",
+    ],
+)
+def test_what_made_no_commit_here_is_not_listed(brief_of, shell, line):
+    assert "- Commit" not in brief_of(shell(line))
+
+
+def test_a_rejected_push_and_a_reset_are_not_hidden(brief_of, shell):
+    events = shell("git commit --allow-empty -m One") + shell("git push nowhere 2>&1 | tail -9")
+    brief = brief_of(events + shell("git reset --hard HEAD~1"))
+    assert " One`, before a rebase or reset, no push in the log" in brief
+
+
+def test_six_pull_requests_and_a_change_of_branch(brief_of):
+    urls = [f"https://example.com/o/r/pull/{number}" for number in range(1, 7)]
+    events = [
+        ev.BranchSeen("main"),
+        *map(ev.PullRequestLinked, urls[:4]),
+        ev.BranchSeen("fix"),
+        ev.ToolCalled("1", "bash", "", command='gh pr create --title "Mend it"'),
+        ev.ToolReturned("1", urls[4], exit_code=0),
+        ev.ToolCalled("2", "mcp__github__create_pull_request", "title: Bound it"),
+        ev.ToolReturned("2", f'{{"url":"{urls[5]}"}}'),
+        ev.ToolCalled("3", "bash", "", command="gh pr view 9"),
+        ev.ToolReturned("3", "https://example.com/o/r/pull/9", exit_code=0),
+    ]
+    listed = section(brief_of(events), "Git")
+    assert all(text in listed for text in ("Branch `fix`", *urls, "`Mend it`", "`Bound it`"))
+    assert "pull/9" not in listed
