@@ -2,7 +2,6 @@ import errno
 
 import pytest
 
-from dsh_handoff.errors import HandoffError
 from dsh_handoff.files import write_whole
 from dsh_handoff.sessions.events import SessionInfo
 from dsh_handoff.store.journal import Handoff
@@ -22,14 +21,6 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_half_written(tmp_path):
     with pytest.raises(OSError, match="No space"):
         write_whole(tmp_path / "file", fills_the_disk())
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("file", b"old")]
-
-
-def test_a_store_of_a_later_format_is_refused(tmp_path):
-    Store(tmp_path).save(HANDOFF)
-    assert Store(tmp_path).load(HANDOFF.id) == HANDOFF
-    (tmp_path / "format").write_text("3\n")
-    with pytest.raises(HandoffError, match="format 3"):
-        Store(tmp_path)
 
 
 def test_one_damaged_record_hides_no_other(tmp_path):

@@ -1,0 +1,1 @@
+[{"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}}, {"id": "handoff", "config": {"briefMaxTokens": 9000}}]
