@@ -1,6 +1,7 @@
 """The Python API. docs/python.md shows it in use."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def create(
     start_loading()
     narrative = _checked(narrative)
     settings, folder = parse_config(dict(config or {})), _existing(directory)
-    log = newest_session(folder) if session is None else find_session(os.fspath(session))
+    log = newest_session(folder, warnings.warn) if session is None else find_session(os.fspath(session))
     return from_log.create(Store.default(), settings, log, folder, narrative=narrative, focus=focus)
 
 

@@ -39,7 +39,7 @@ def test_without_an_argument_the_newest_session_here_is_taken_and_named(cli, sto
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ([], "No session of DSH, Claude Code or Codex has worked in"),
+        ([], "or Copilot CLI has worked in"),
         (["no-such-session"], "No session or log file is named"),
         (["missing.jsonl"], "does not exist"),
         (["."], "is not a file"),

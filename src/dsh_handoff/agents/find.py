@@ -37,15 +37,19 @@ def newest_first(agents: Iterable[Agent], warn: Warn) -> list[Stored]:
     return sorted(found, key=lambda stored: -stored.modified)
 
 
+def opened(stored: Stored, warn: Warn) -> Log | None:
+    try:
+        return stored.open()
+    except (BadInput, OSError) as error:
+        warn(str(error))
+        return None
+
+
 def stored_sessions(warn: Warn = _ignore) -> Iterator[Log]:
     """Every agent's, newest first, without subagents. Of a session with several files, the current one."""
     seen: set[tuple[str, str]] = set()
     for stored in newest_first(all_agents(), warn):
-        try:
-            log = stored.open()
-        except (BadInput, OSError) as error:
-            warn(str(error))
-            continue
+        log = opened(stored, warn)
         if log and not log.info.is_subagent and (log.info.agent, log.info.id) not in seen:
             seen.add((log.info.agent, log.info.id))
             yield log

@@ -160,3 +160,11 @@ def _read(reader: Reader, line: Line) -> Iterable[Event]:
     if isinstance(line, Lost):
         return reader.skip(line.cause)
     return reader.read(line) if line.strip() else reader.skip(None)
+
+
+def too_new(path: Path, title: str, version: int | None, newest: int) -> BadInput:
+    named = "an unknown format" if version is None else f"format version {version}"
+    return BadInput(
+        f"{path} is a log of {title} in {named}, and this dsh-handoff reads up to version {newest}. "
+        "Upgrade dsh-handoff."
+    )

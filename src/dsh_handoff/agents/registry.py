@@ -16,6 +16,10 @@ TITLES = {
     "dsh": "DSH",
     "claude": "Claude Code",
     "codex": "Codex",
+    "opencode": "OpenCode",
+    "pi": "pi",
+    "qwen": "Qwen Code",
+    "copilot": "Copilot CLI",
 }
 # The first is the host, which has the plugin. The others get the MCP server and the hook.
 HOST, *GUESTS = TITLES

@@ -9,7 +9,11 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from dsh_handoff.agents.protocol import Agent, Limits, Restriction
+from dsh_handoff.cli import output
+from dsh_handoff.cli.reading_limits import reading_advice
 from dsh_handoff.errors import HandoffError
+from dsh_handoff.pipeline.from_log import Created
 from dsh_handoff.sessions.marker import marker
 
 # npm installs a batch file on Windows, and cmd.exe reads these as its own even inside an argument.
@@ -24,21 +28,31 @@ def find_agent(name: str) -> str:
     return path
 
 
-def first_prompt(handoff_id: str, brief_path: str) -> str:
+def first_prompt(created: Created, limits: Limits) -> str:
     """The brief stays in its file, since a command line has a size limit and other users can read it."""
+    path = output.short_path(created.handoff_path)
+    advice = reading_advice(created.handoff_path.read_bytes().decode(), limits)
     return (
-        f"{marker(handoff_id)} You are taking over from an earlier session. "
-        f"Read the whole of this brief first, then continue the work: {brief_path}"
+        f"{marker(created.id)} You are taking over from an earlier session. {advice}"
+        f"Read the whole of this brief first, then continue the work: {path}"
     )
 
 
-def start_agent(program: str, arguments: list[str], prompt: str) -> NoReturn:
-    """Replaces this process with the agent. `prompt` is among the `arguments`."""
+def start_agent(agent: Agent, program: str, created: Created, restriction: Restriction) -> NoReturn:
+    """Replaces this process with the agent, which starts on the brief, no freer than `restriction`."""
+    prompt = first_prompt(created, agent.limits)
+    argv = [program, *agent.launch_arguments(prompt, restriction)]
+    environment = os.environ | agent.launch_environment(restriction)
+    if any(restriction):
+        mode = "read-only" if restriction.read_only else "in plan mode"
+        output.say(
+            f"The session was {mode}, so its successor starts without leave to change files.", err=True
+        )
     sys.stdout.flush()
     if sys.platform != "win32":
-        os.execv(program, [program, *arguments])
+        os.execve(program, argv, environment)
     else:
         if Path(program).suffix.lower() != ".exe" and _UNSAFE_IN_BATCH.search(prompt):
             raise HandoffError(f"The brief is written. Start {program} yourself, with this prompt:\n{prompt}")
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the agent's.
-        sys.exit(subprocess.call([program, *arguments]))
+        sys.exit(subprocess.call(argv, env=environment))

@@ -13,6 +13,8 @@ from mcp.server.stdio import stdio_server
 
 from dsh_handoff import __version__
 from dsh_handoff.agents.find import calling_session
+from dsh_handoff.agents.registry import all_agents
+from dsh_handoff.cli.reading_limits import part_of
 from dsh_handoff.config import Config
 from dsh_handoff.errors import BadInput, HandoffError
 from dsh_handoff.pipeline import from_log
@@ -27,10 +29,12 @@ from dsh_handoff.store.store import Store
 class _Request(NamedTuple):
     project: Path
     meta: Mapping[str, Any]
+    client: str  # The name that the agent gave.
 
 
 class _LoadArguments(msgspec.Struct, forbid_unknown_fields=True):
     id: str = ""
+    part: int = 1
 
 
 def _create(request: _Request, arguments: NarrativeArguments) -> str:
@@ -46,7 +50,11 @@ def _create(request: _Request, arguments: NarrativeArguments) -> str:
 
 def _load(request: _Request, arguments: _LoadArguments) -> str:
     store = Store.default()
-    return store.brief(chosen(store, handoffs_in(store, request.project), arguments.id).id)
+    handoff_id = chosen(store, handoffs_in(store, request.project), arguments.id).id
+    known = (
+        a.limits for a in all_agents() if a.mcp_client and f"{request.client}-".startswith(f"{a.mcp_client}-")
+    )
+    return part_of(store.brief(handoff_id), handoff_id, arguments.part, next(known, None))
 
 
 def _recall(request: _Request, arguments: RecallArguments) -> str:
@@ -74,7 +82,8 @@ _TOOLS = {
         _load,
         _LoadArguments,
         True,
-        "Take over earlier work: returns this project's newest handoff brief, or the one with `id`.",
+        "Take over earlier work: returns this project's newest handoff brief, or the one with `id`. "
+        "A long one says which `part` to ask for next.",
     ),
     "handoff_recall": _Tool(
         _recall,
@@ -91,10 +100,12 @@ def serve(project: Path) -> None:
         return types.ListToolsResult(tools=[_described(name, tool) for name, tool in _TOOLS.items()])
 
     async def call_tool(
-        _: ServerRequestContext[Any], call: types.CallToolRequestParams
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        hello = context.session.client_params
+        request = _Request(project, dict(call.meta or {}), hello.client_info.name if hello else "")
         try:
-            text, failed = await anyio.to_thread.run_sync(_answer, project, call), False
+            text, failed = await anyio.to_thread.run_sync(_answer, request, call), False
         except (HandoffError, OSError) as error:
             text, failed = str(error), True
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
@@ -107,12 +118,12 @@ def serve(project: Path) -> None:
     anyio.run(run)
 
 
-def _answer(project: Path, call: types.CallToolRequestParams) -> str:
+def _answer(request: _Request, call: types.CallToolRequestParams) -> str:
     tool = _TOOLS.get(call.name)
     if tool is None:
         raise BadInput(f"There is no such tool. These exist: {', '.join(_TOOLS)}.")
     arguments: Any = parse_arguments(call.arguments or {}, tool.arguments)
-    return tool.run(_Request(project, dict(call.meta or {})), arguments)
+    return tool.run(request, arguments)
 
 
 def _described(name: str, tool: _Tool) -> types.Tool:

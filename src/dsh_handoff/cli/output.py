@@ -27,17 +27,21 @@ def say(text: str, err: bool = False) -> None:
     click.echo(printable(text) if stream.isatty() else text.encode(errors="replace"), err=err)
 
 
+def warn(text: str) -> None:
+    say(f"Warning: {text}", err=True)
+
+
 def say_json(value: object) -> None:
     import msgspec
 
     click.echo(msgspec.json.format(msgspec.json.encode(value, enc_hook=str)))
 
 
-def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]], err: bool = False) -> None:
     """Aligned on a terminal, where the last column gives way; separated by tabs in a pipe."""
     cells = [[" ".join(printable(cell).split()) for cell in row] for row in rows]
-    if not sys.stdout.isatty():
-        say("\n".join("\t".join(row) for row in [list(headings), *cells]))
+    if not (sys.stderr if err else sys.stdout).isatty():
+        say("\n".join("\t".join(row) for row in [list(headings), *cells]), err)
         return
     from rich.console import Console
     from rich.table import Table
@@ -48,7 +52,7 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_column(heading, no_wrap=True, ratio=1 if heading == headings[-1] else None)
     for row in cells:
         table.add_row(*map(Text, row))
-    Console().print(table)
+    Console(stderr=err).print(table)
 
 
 def say_markdown(text: str) -> None:

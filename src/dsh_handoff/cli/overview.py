@@ -1,20 +1,20 @@
 """Stored sessions as `sessions` lists them, at a cost that does not depend on the length of their logs."""
 
+from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from dsh_handoff.agents.find import is_directory, stored_sessions, was_used
-from dsh_handoff.agents.protocol import Log
-from dsh_handoff.config import Config
-from dsh_handoff.pipeline.pressure import Gauge, Level
-from dsh_handoff.redaction import local_redactor
+from dsh_handoff.agents import registry
+from dsh_handoff.agents.find import Warn, is_directory, newest_first, opened, was_used
+from dsh_handoff.agents.protocol import Log, Stored
+from dsh_handoff.cli import output
+from dsh_handoff.cli.session_index import Glance, Index, Known
 from dsh_handoff.sessions import events
 
 _TITLE_CHARS = 100
+HEADINGS = ("SESSION", "AGENT", "AGE", "SIZE", "PRESSURE", "DIRECTORY", "TITLE")
 
 
 class Overview(Struct, frozen=True, rename="camel"):
@@ -27,27 +27,70 @@ class Overview(Struct, frozen=True, rename="camel"):
     modified_at: datetime
     bytes: int
     context_tokens: int
-    pressure: Level
+    pressure: str
 
-    @property
-    def short_id(self) -> str:
-        """Its end, since some agents' ids begin with the time."""
-        return self.id[-8:]
-
-
-def recent_sessions(directory: Path, agent: str | None, limit: int) -> list[Overview]:
-    logs = [log for log in stored_sessions() if agent in (None, log.info.agent)]
-    logs.sort(key=lambda log: not is_directory(log.info.cwd, directory))
-    found = [_overview(log, directory) for log in islice(filter(was_used, logs), limit)]
-    # Redacted before they are cut, which could leave part of a secret that no rule knows.
-    titles = local_redactor().redact_all([overview.title for overview in found])
-    return [
-        replace(overview, title=" ".join(title.split())[:_TITLE_CHARS])
-        for overview, title in zip(found, titles, strict=True)
-    ]
+    def row(self) -> tuple[str, ...]:
+        """The cells under `HEADINGS`."""
+        return (
+            events.short_id(self.id),
+            self.agent,
+            output.age(self.modified_at.timestamp()),
+            output.size(self.bytes),
+            f"{self.pressure} {self.context_tokens / 1000:.0f}k",
+            "." if self.here else Path(self.cwd or "?").name[:20],
+            self.title,
+        )
 
 
-def _overview(log: Log, directory: Path) -> Overview:
+def recent_sessions(directory: Path, agent: str | None, limit: int, warn: Warn) -> list[Overview]:
+    """Those that were used, newest first, but `directory`'s before all others."""
+    index, agents = Index.load(), [registry.agent_named(agent)] if agent else registry.all_agents()
+    found = newest_first(agents, warn)
+    known = dict(_known(found, index, warn))
+    changed = any(index.known.get(key) is not session for key, session in known.items())
+    here_first = sorted(_current(found, known), key=lambda s: not is_directory(known[s.key].cwd, directory))
+    listed: list[Overview] = []
+    for stored in here_first:
+        session = known[stored.key]
+        if session.glance is None and (log := opened(stored, warn)):
+            session.glance, changed = _glance(log), True
+        if session.glance and session.glance.was_used:
+            listed.append(_overview(session, session.glance, directory))
+            if len(listed) == limit:
+                break
+    others = {key: session for key, session in index.known.items() if agent and session.agent != agent}
+    if changed or len(others) + len(known) != len(index.known):
+        Index(known=others | known).save()
+    return listed
+
+
+def _known(found: list[Stored], index: Index, warn: Warn) -> Iterator[tuple[str, Known]]:
+    for stored in found:
+        if (session := index.known.get(stored.key)) and session.modified == stored.modified:
+            yield stored.key, session
+        elif log := opened(stored, warn):
+            info, path = log.info, str(log.path)
+            yield (
+                stored.key,
+                Known(stored.modified, info.agent, info.id, info.cwd, info.is_subagent, path, log.size),
+            )
+
+
+def _current(found: list[Stored], known: dict[str, Known]) -> list[Stored]:
+    """Without subagents, and of a session with several files, the newest."""
+    newest: dict[tuple[str, str], Stored] = {}
+    for stored in found:
+        if (session := known.get(stored.key)) and not session.is_subagent:
+            newest.setdefault((session.agent, session.id), stored)
+    return list(newest.values())
+
+
+def _glance(log: Log) -> Glance:
+    # A listing of sessions that were all seen before does not wait for these.
+    from dsh_handoff.config import Config
+    from dsh_handoff.pipeline.pressure import Gauge
+    from dsh_handoff.redaction import local_redactor
+
     gauge, title, opening = Gauge(), "", ""
     for event in log.sample():
         gauge.add(event)
@@ -56,15 +99,23 @@ def _overview(log: Log, directory: Path) -> Overview:
         elif isinstance(event, events.UserSaid | events.AssistantSaid):
             opening = opening or event.text
     reading = gauge.reading(Config())
+    # Redacted before it is cut, which could leave part of a secret that no rule knows.
+    (title,) = local_redactor().redact_all([title or opening])
+    return Glance(
+        was_used(log), " ".join(title.split())[:_TITLE_CHARS], reading.context_tokens, reading.level
+    )
+
+
+def _overview(session: Known, glance: Glance, directory: Path) -> Overview:
     return Overview(
-        log.info.id,
-        log.info.agent,
-        title or opening,
-        log.info.cwd,
-        is_directory(log.info.cwd, directory),
-        log.path,
-        datetime.fromtimestamp(int(log.modified)).astimezone(),
-        log.size,
-        reading.context_tokens,
-        reading.level,
+        session.id,
+        session.agent,
+        glance.title,
+        session.cwd,
+        is_directory(session.cwd, directory),
+        Path(session.path),
+        datetime.fromtimestamp(int(session.modified)).astimezone(),
+        session.size,
+        glance.context_tokens,
+        glance.pressure,
     )

@@ -7,14 +7,14 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from dsh_handoff import __version__
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.git import Git, GitFailed
 from dsh_handoff.install import bundle
+from dsh_handoff.install.finding import Finding
 from dsh_handoff.install.launcher import dsh_executable
 from dsh_handoff.install.profile import Profile
 from dsh_handoff.install.settings import check_settings
@@ -24,13 +24,6 @@ from dsh_handoff.store.store import Store
 PROGRAM_SECONDS = 60
 SEMVER = re.compile(r"(\d+)\.(\d+)\.(\d+)(?:-([\w.]+))?")
 ENGINE_PROBE = "import dsh_handoff.engine.main, kingfisher_sdk; print(dsh_handoff.__version__)"
-
-
-@dataclass(frozen=True)
-class Finding:
-    verdict: Literal["ok", "unknown", "FAILED"]
-    text: str
-    fix: str = ""
 
 
 def examine(profile: Profile) -> Iterator[tuple[str, Finding]]:

@@ -3,6 +3,7 @@
 Readers know each agent's tools and message kinds, so that nothing downstream has to.
 """
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -15,6 +16,11 @@ class SessionInfo(Struct, frozen=True):
     is_subagent: bool = False
     preset: str | None = None
     parent: str | None = None  # The session that it was forked from.
+
+
+def short_id(session_id: str) -> str:
+    """A session's id in listings and file names: its end, since some agents' ids begin with the time."""
+    return re.sub(r"[^\w-]", "", session_id, flags=re.ASCII)[-8:].lstrip("-")
 
 
 class FileChange(Struct, frozen=True):

@@ -1,10 +1,10 @@
 """The copies of a handoff that go into the workspace, for people and for an agent's own grep."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from dsh_handoff.files import make_private_folder, write_whole
+from dsh_handoff.sessions.events import short_id
 from dsh_handoff.store.journal import Handoff
 
 # Only our own files are named, since `handoffDir` may be a folder that holds the user's too.
@@ -26,7 +26,7 @@ def prepare_copies(workspace: Path, handoff_dir: str, handoff: Handoff) -> Copie
         _ignore_in_git(folder / ".gitignore")
     except (OSError, RuntimeError):  # A loop of links is a RuntimeError before Python 3.13.
         return None
-    session = re.sub(r"[^0-9A-Za-z]", "", handoff.source.id.removeprefix("session-"))[:8]
+    session = short_id(handoff.source.id)
     time = handoff.local_time.strftime("%Y%m%d-%H%M%S%f")[:-3]
     stem = f"handoff-{time}-{session}"
     return Copies(folder / f"{stem}.md", folder / f"{stem}.transcript.md")

@@ -1,7 +1,14 @@
 import click
 
 from dsh_handoff.cli.output import compile_scanner, say
-from dsh_handoff.cli.targets import agent_option, chosen_profile, profile_option, refuse_both
+from dsh_handoff.cli.targets import (
+    agent_option,
+    chosen_agents,
+    chosen_profile,
+    for_each,
+    profile_option,
+    refuse_both,
+)
 
 
 @click.command()
@@ -14,7 +21,11 @@ def command(profile: str | None, agent: str | None) -> None:
 
     refuse_both(profile, agent)
     if agent:
-        say("\n".join(registration.install(agent)))
+        for_each(chosen_agents(agent), registration.install)
+        if not registration.our_commands().server:
+            say(
+                'Only the hook is set up. For the tools, pip install ".[mcp]" in a checkout and repeat this.'
+            )
     else:
         target = chosen_profile(profile)
         bundle.install(target)

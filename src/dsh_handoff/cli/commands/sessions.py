@@ -5,6 +5,8 @@ import click
 from dsh_handoff.agents import registry
 from dsh_handoff.cli import output
 
+_PROBLEMS_SHOWN = 3
+
 
 @click.command()
 @click.option(
@@ -18,10 +20,10 @@ def command(limit: int, agent: str | None, as_json: bool) -> None:
     This directory's come first. PRESSURE says how much a session needs a handoff: low, watch, recommended
     or urgent.
     """
-    output.start_loading_scanner()
-    from dsh_handoff.cli.overview import recent_sessions
+    from dsh_handoff.cli.overview import HEADINGS, recent_sessions
 
-    sessions = recent_sessions(Path.cwd(), agent, limit)
+    problems: list[str] = []
+    sessions = recent_sessions(Path.cwd(), agent, limit, problems.append)
     if as_json:
         output.say_json(sessions)
     elif not sessions:
@@ -29,16 +31,8 @@ def command(limit: int, agent: str | None, as_json: bool) -> None:
             "No sessions were found. `dsh-handoff create LOGFILE` reads a log from anywhere.", err=True
         )
     else:
-        rows = (
-            (
-                session.short_id,
-                session.agent,
-                output.age(session.modified_at.timestamp()),
-                output.size(session.bytes),
-                f"{session.pressure} {session.context_tokens / 1000:.0f}k",
-                "." if session.here else Path(session.cwd or "?").name[:20],
-                session.title,
-            )
-            for session in sessions
-        )
-        output.say_table(("SESSION", "AGENT", "AGE", "SIZE", "PRESSURE", "DIRECTORY", "TITLE"), rows)
+        output.say_table(HEADINGS, (session.row() for session in sessions))
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        output.warn(problem)
+    if more := problems[_PROBLEMS_SHOWN:]:
+        output.warn(f"{len(more)} more sessions cannot be read.")

@@ -1,0 +1,97 @@
+"""Where Copilot CLI keeps its sessions and settings, and how it is started and set up."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dsh_handoff.agents.copilot import hook
+from dsh_handoff.agents.copilot.reader import CopilotReader, recognise
+from dsh_handoff.agents.copilot.session_folder import title_in, todos_in
+from dsh_handoff.agents.copilot.shapes import Record
+from dsh_handoff.agents.folders import entries
+from dsh_handoff.agents.json_log import JsonLog, JsonLogAgent
+from dsh_handoff.agents.json_text import edited_json
+from dsh_handoff.agents.protocol import SERVER, Commands, Edits, Limits, Log, Restriction
+from dsh_handoff.agents.server_entry import set_server
+from dsh_handoff.sessions import calls
+from dsh_handoff.sessions.events import Event
+from dsh_handoff.sessions.records import DAMAGE, decode
+
+_LOG = "events.jsonl"
+
+
+class CopilotLog(JsonLog):
+    reader = CopilotReader
+    recognise = staticmethod(recognise)
+    lines_to_recognise = 1
+
+    def events(self, on_read: Callable[[int], None] = lambda _: None) -> Iterator[Event]:
+        yield from super().events(on_read)
+        if self.path.name == _LOG:
+            yield from title_in(self.path.parent)
+            yield from todos_in(self.path.parent)
+
+    def sample(self) -> Iterator[Event]:
+        yield from super().sample()
+        if self.path.name == _LOG:
+            yield from title_in(self.path.parent)
+
+    def owns_spill(self, path: Path) -> bool:
+        return path.parent == Path(tempfile.gettempdir()).resolve() and path.match("*-copilot-tool-output-*")
+
+    def restriction(self) -> Restriction:
+        mode = ""
+        for line in self.records():
+            if b'"newMode"' in line or b'"agentMode"' in line:
+                with suppress(*DAMAGE):
+                    record = decode(line, Record)
+                    if record.type in ("session.mode_changed", "user.message") and not record.agent_id:
+                        mode = calls.string(decode(record.data, object), "newMode", "agentMode") or mode
+        return Restriction(plan_mode=mode == "plan")
+
+
+class Copilot(JsonLogAgent):
+    log = CopilotLog
+    program = "copilot"
+    mcp_client = "copilot"
+    limits = Limits(file_bytes=19_000, result_bytes=19_000)
+
+    def log_paths(self) -> Iterator[Path]:
+        return (Path(folder, _LOG) for folder in entries(_home() / "session-state") if folder.is_dir())
+
+    def stored_ids(self) -> Iterable[str]:
+        return (path.parent.name for path in self.log_paths())
+
+    def open(self, path: Path) -> Log | None:
+        return super().open(path / _LOG if (path / _LOG).is_file() else path)
+
+    def open_by_id(self, session_id: str) -> JsonLog | None:
+        named = (path for path in self.log_paths() if path.parent.name == session_id and path.exists())
+        return next(map(self.log.open, named), None)
+
+    def launch_arguments(self, prompt: str, restriction: Restriction) -> list[str]:
+        # Plan mode stops only the commands that it can tell will write.
+        denied = ["--deny-tool=write", "--deny-tool=shell"] if restriction.read_only else []
+        return [*(["--mode", "plan"] if restriction.plan_mode else []), *denied, "-i", prompt]
+
+    def settings_edits(self, commands: Commands | None) -> Edits:
+        hooks = hook.hooks_file([*commands.hook, "--agent", "copilot"] if commands else None)
+        server = partial(set_server, commands=commands, type="local", tools=["*"])
+        return {
+            _home() / "hooks" / f"{SERVER}.json": lambda _: hooks,
+            _home() / "mcp-config.json": partial(edited_json, change=server),
+        }
+
+    def answer_hook(self, event: Mapping[str, Any], ledger_of: Callable[[Log], str]) -> object:
+        return hook.answer(event, self.open_by_id, ledger_of)
+
+
+def _home() -> Path:
+    return Path(os.environ.get("COPILOT_HOME") or "~/.copilot").expanduser()
+
+
+AGENT = Copilot()

@@ -1,0 +1,1 @@
+"""OpenCode, which keeps all its sessions in one SQLite database."""

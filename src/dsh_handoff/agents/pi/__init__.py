@@ -1,0 +1,1 @@
+"""pi, in session formats 1 to 3."""
