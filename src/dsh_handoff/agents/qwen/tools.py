@@ -65,7 +65,8 @@ class Tools:
     def notified(self, notice: str, time: float) -> Event:
         """The end of work in the background comes as a message."""
         if started := self._background.pop(_element(notice, "task-id"), None):
-            code = _element(notice, "exit-code") or _element(notice, "result").removeprefix("exited with code ")
+            failure = _element(notice, "result").removeprefix("exited with code ")
+            code = _element(notice, "exit-code") or failure
             exit_code = int(code) if code.isascii() and code.isdigit() and len(code) < 10 else None
             text = _element(notice, "output-tail") or _element(notice, "summary")
             return ToolReturned(started, text, exit_code is None, exit_code, time=time)

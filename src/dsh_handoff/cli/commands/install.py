@@ -23,9 +23,7 @@ def command(profile: str | None, agent: str | None) -> None:
     if agent:
         for_each(chosen_agents(agent), registration.install)
         if not registration.our_commands().server:
-            say(
-                'Only the hook is set up. For the tools, pip install ".[mcp]" in a checkout and repeat this.'
-            )
+            say('Only the hook is set up. For the tools, pip install ".[mcp]" in a checkout and repeat this.')
     else:
         target = chosen_profile(profile)
         bundle.install(target)
