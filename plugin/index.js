@@ -1,5 +1,7 @@
 // The host half of the plugin. It registers, forwards and carries out; the Python engine decides.
 
+import { CompactionNotes } from './host/compaction.js'
+import { Confirmations } from './host/confirmations.js'
 import { Diversions } from './host/diversions.js'
 import { Engine } from './host/engine.js'
 import { registerCommand, registerTools } from './host/entry-points.js'
@@ -14,6 +16,7 @@ import { workOperations } from './host/operations/work.js'
 import { servePanel } from './host/panel.js'
 import { settingValues } from './host/settings.js'
 import { SetUp } from './host/setup.js'
+import { standInForFailedSummaries } from './host/stand-in.js'
 import { followSteps } from './host/steps.js'
 
 export { Config } from './host/settings.js'
@@ -29,6 +32,8 @@ export function apply(ctx, config) {
   const holds = new Holds(ctx)
   const diversions = new Diversions(ctx, engine)
   const headless = new Headless(ctx)
+  const compactionNotes = new CompactionNotes(ctx, engine)
+  const confirmations = new Confirmations(ctx)
   engine.operations = /** @satisfies {import('./host/seam.js').Operations} */ ({
     ...readingOperations(ctx),
     ...sessionOperations(ctx),
@@ -38,6 +43,7 @@ export function apply(ctx, config) {
     ...holds.operations(),
     ...diversions.operations(),
     ...headless.operations(),
+    ...compactionNotes.operations(),
     ...relocationOperations(ctx, holds),
     ...registerTools(ctx, engine),
   })
@@ -46,7 +52,8 @@ export function apply(ctx, config) {
   const pageLanguages = new Map()
   servePanel(ctx, engine, setUp, pageLanguages)
   registerCommand(ctx, engine, setUp, pageLanguages)
-  followSteps(ctx, engine, [headless, diversions, holds])
+  followSteps(ctx, engine, [headless, diversions, holds, confirmations], confirmations)
+  standInForFailedSummaries(ctx, engine)
 
   const configure = () => engine.tell('configure', { values: settingValues(config) })
   ctx.on('loader/volatile-update', configure)

@@ -11,29 +11,39 @@ const POLL_MS = 500
 const BRIEF_KIND = 'session-handoff'
 export const BRIEF_NODE = 'handoff-brief'
 
-/** Gives a brief a node of its own in the chat, just before DSH's general one, which chat.css hides. */
-export const briefNode = {
-  kind: BRIEF_NODE,
-  target: 'chat',
-  match: (/** @type {any} */ { type, data }) =>
-    type === 'user/message' && data.source.kind === BRIEF_KIND ? { id: data.id, role: 'start' } : null,
-  start: (/** @type {unknown} */ _, /** @type {any} */ { event }) => event,
-  update: (/** @type {any} */ { state }) => state,
-  buildViewNode: (/** @type {any} */ { key, id, start, state }) =>
-    state
-      ? {
-          key,
-          id,
-          kind: BRIEF_NODE,
-          target: 'chat',
-          anchorSeq: state.seq - 0.1,
-          location: start.location,
-          visibility: 'visible',
-          groupTree: 'input',
-          data: state.data,
-        }
-      : null,
+/**
+ * Gives each message of one source kind a node of its own in the chat, just before DSH's general one.
+ * @param {string} sourceKind
+ * @param {string} kind
+ * @param {'input' | 'turn'} groupTree The part of a turn that it belongs to.
+ */
+export function nodeForMessages(sourceKind, kind, groupTree) {
+  return {
+    kind,
+    target: 'chat',
+    match: (/** @type {any} */ { type, data }) =>
+      type === 'user/message' && data.source.kind === sourceKind ? { id: data.id, role: 'start' } : null,
+    start: (/** @type {unknown} */ _, /** @type {any} */ { event }) => event,
+    update: (/** @type {any} */ { state }) => state,
+    buildViewNode: (/** @type {any} */ { key, id, start, state }) =>
+      state
+        ? {
+            key,
+            id,
+            kind,
+            target: 'chat',
+            anchorSeq: state.seq - 0.1,
+            location: start.location,
+            visibility: 'visible',
+            groupTree,
+            data: state.data,
+          }
+        : null,
+  }
 }
+
+// chat.css hides DSH's general node after it.
+export const briefNode = nodeForMessages(BRIEF_KIND, BRIEF_NODE, 'input')
 
 /**
  * The path is asked for at the click, since the workspace's copy may have been removed.

@@ -2,6 +2,7 @@
 
 import { AboveComposer } from './above-composer.js'
 import { BRIEF_NODE, BriefCard, briefNode, CommandCard } from './chat.js'
+import { COMPACTION_NODE, CompactionCard, compactionNode } from './compaction.js'
 import { Dock } from './dock.js'
 import { adopt, NAMESPACE } from './page.js'
 import { sessionOf } from './session.js'
@@ -12,6 +13,7 @@ const VIEWS = [
   { name: 'conversation.composer.dock', id: 'handoff', order: 100, view: Dock },
   { name: 'conversation.input.dock', id: 'handoff', order: -10, view: AboveComposer },
   { name: 'conversation.chat.node', key: BRIEF_NODE, view: BriefCard },
+  { name: 'conversation.chat.node', key: COMPACTION_NODE, view: CompactionCard },
   { name: 'conversation.chat.commandview', key: 'handoff', view: CommandCard },
   { name: 'plugins.bundle.config', key: 'dsh-handoff-py', view: PluginPage },
 ]
@@ -33,6 +35,7 @@ export function start(ctx, react) {
   for (const name of ['controls', 'panel', 'chat', 'settings']) ctx.effect(() => addStyleSheet(name))
   ctx.effect(() => ctx.locale.register(NAMESPACE, wording))
   ctx.uiConversation.events.register(briefNode)
+  ctx.uiConversation.events.register(compactionNode)
   ctx.on(
     'command/executed',
     (/** @type {string} */ sessionId, /** @type {string} */ name, /** @type {any} */ answer) => {

@@ -15,6 +15,19 @@ const PHRASES = {
   dismiss: ['Dismiss', '知道了'],
   retry: ['Retry', '重试'],
 
+  'restored.compaction': [
+    'Your words and the state of the work were given back to the model',
+    '已把你的原话和工作现状交还给模型',
+  ],
+  'restored.stand_in': [
+    'The summary failed, so the model was given this record in its place',
+    '摘要失败，已用这份记录代替并交给模型',
+  ],
+  'restored.pruning': [
+    'Long output was pruned; the model was told how to find the rest',
+    '较长的输出已被裁剪；已告知模型如何找回',
+  ],
+
   'level.low': ['Low pressure', '压力低'],
   'level.watch': ['Worth watching', '需要留意'],
   'level.recommended': ['Handoff recommended', '建议交接'],

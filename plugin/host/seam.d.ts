@@ -50,6 +50,7 @@ export interface Operations {
   stayOpenFor: Operation<{ sessionId: string, successorId: string, message: Message }, void>
   stopWaiting: Operation<{ token: number }, void>
   subagents: Operation<{ sessionId: string }, Array<Subagent>>
+  surface: Operation<{ sessionId: string }, Surface>
   takeQueued: Operation<{ sessionId: string, messageIds: Array<string>, to: string | null | undefined }, void>
   unlist: Operation<{ sessionId: string }, void>
   unload: Operation<{ sessionId: string }, void>
@@ -206,10 +207,30 @@ export interface Settings {
   workingDirectory?: string | null | undefined
 }
 
+export interface ShownNote {
+  seq: number
+  tag: string
+}
+
 export interface Subagent {
   id: string
   label?: string
   running?: boolean
+}
+
+export interface Surface {
+  sessionId: string
+  owed?: "ledger" | "pointer" | null | undefined
+  summary?: Array<string | null | undefined>
+  notes?: Array<ShownNote>
+  shown?: Array<number>
+  tokens?: number
+  enteringTokens?: number
+  freedTokens?: number
+  isRetry?: boolean
+  window?: number
+  route?: Route | null | undefined
+  policy?: CompactionPolicy | null | undefined
 }
 
 export interface TextBlock {

@@ -69,8 +69,9 @@ class Feed {
  * @param {import('./dsh.js').Context} ctx
  * @param {import('./engine.js').Engine} engine
  * @param {Interceptor[]} interceptors Each may decide a step before DSH sees it.
+ * @param {import('./confirmations.js').Confirmations} confirmations
  */
-export function followSteps(ctx, engine, interceptors) {
+export function followSteps(ctx, engine, interceptors, confirmations) {
   /** @type {WeakMap<object, Feed>} */
   const feeds = new WeakMap()
   /** @type {WeakSet<object>} */
@@ -95,6 +96,7 @@ export function followSteps(ctx, engine, interceptors) {
 
   /** @param {Step} step */
   async function pressureNote({ agent, turn, step }) {
+    if (confirmations.isConfirming(agent)) return null
     const feed = feeds.get(agent) ?? new Feed(ctx, engine, agent)
     feeds.set(agent, feed)
     return feed.note(turn === 1 && step === 1 ? FIRST_NOTE_WAIT_MS : NOTE_WAIT_MS)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dsh_handoff.config import Config, parse_config
-from dsh_handoff.engine import panel
+from dsh_handoff.engine import compaction, panel
 from dsh_handoff.engine.entry_points import CommandCall, ToolCall
 from dsh_handoff.engine.handoff.forward import Outcome, forward
 from dsh_handoff.engine.handoff.hand_off import Request
@@ -90,6 +90,7 @@ class Engine:
             "tool": Method(ToolCall, lambda call: run_tool(self.services(), call)),
             "command": Method(CommandCall, self._command),
             "forward": Method(Forward, lambda sent: forward(self.services(), sent.session_id, sent.outcome)),
+            **compaction.methods(self.services),
             **panel.methods(self.services, self._host, self.tracker, self._operations),
         }
 

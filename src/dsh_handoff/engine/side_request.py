@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from dsh_handoff.brief.narrative import HEADINGS, Narrative, narrative_fields, parse_narrative
 from dsh_handoff.brief.shorten import end_of
 from dsh_handoff.config import Config
+from dsh_handoff.engine.compaction.note import ledger_note
+from dsh_handoff.engine.compaction.surface import Surfaces
 from dsh_handoff.engine.host import Hold, HostFailed, SessionState, message
 from dsh_handoff.engine.model_replies import Reply, failure_with_remedy
 from dsh_handoff.engine.model_requests import Abort, ModelLimits, ModelRequests
@@ -101,7 +103,13 @@ def _prompt(services: Services, state: SessionState, focus: str, scope: Phrase, 
         contents = services.compose(publisher, state, None, focus)
         instruction = _instruction(contents.language, scope, contents.focus)
         if with_history:
-            return instruction
+            surface = Surfaces(services.host.connection).surface(state.id)
+            # The history lacks what was compacted away if its note is late, or is switched off.
+            return (
+                f"{ledger_note(services, surface)}\n\n{instruction}"
+                if surface.owed == "ledger"
+                else instruction
+            )
         recent = b"".join(deque(publisher.digest.transcript(), maxlen=2)).decode()
         ledger = publisher.brief(publisher.open("document"), contents).text
     return "\n\n".join([ledger, end_of(recent, _RECENT_CHARS), instruction])

@@ -2,10 +2,12 @@
 
 from itertools import chain
 
+from dsh_handoff.engine.compaction.pointers import recall_from_note
 from dsh_handoff.engine.entry_points import Tool, ToolAnswer, ToolCall
 from dsh_handoff.engine.handoff.hand_off import Request, hand_off
 from dsh_handoff.engine.relocation import commands as relocation_commands
 from dsh_handoff.engine.services import Services
+from dsh_handoff.errors import BadInput
 from dsh_handoff.pipeline.arguments import HandoffArguments, parse_arguments
 from dsh_handoff.recall.present import RecallArguments, recall
 from dsh_handoff.recall.search import stored_chunks
@@ -30,9 +32,13 @@ def _session_handoff(services: Services, call: ToolCall, arguments: HandoffArgum
 def _handoff_recall(services: Services, call: ToolCall, arguments: RecallArguments) -> ToolAnswer:
     with services.digest(call.session_id) as digest:
         earlier = stored_chunks(services.store, services.store.chain(digest.received))
+        try:
+            text = recall(chain(digest.transcript(), earlier), arguments)
+        except BadInput:
+            if not (text := recall_from_note(services, call.session_id, arguments)):
+                raise
         # A secret that this session gave away may stand, unrecognised, in an earlier one.
-        text = digest.redactor.sweep(recall(chain(digest.transcript(), earlier), arguments))
-    return ToolAnswer(text)
+        return ToolAnswer(digest.redactor.sweep(text))
 
 
 TOOLS = (

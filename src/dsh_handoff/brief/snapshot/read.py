@@ -9,6 +9,7 @@ import msgspec
 from dsh_handoff.brief.budget import size
 from dsh_handoff.brief.snapshot import format as v1
 from dsh_handoff.errors import BadInput
+from dsh_handoff.phrase import Phrase
 
 _TITLES = {title.lower(): title for title in v1.SECTIONS}
 _FIELDS = {label.lower(): field for field, label in v1.LABELS.items()}
@@ -62,7 +63,8 @@ def largest_file(max_bytes: int) -> int:
 
 def too_large(name: str, max_bytes: int) -> BadInput:
     return BadInput(
-        f"{name} is larger than maxDocumentBytes ({max_bytes}). Shorten it, or raise that setting."
+        f"{name} is larger than maxDocumentBytes ({max_bytes}). Shorten it, or raise that setting.",
+        f"{name} 超过了 maxDocumentBytes（{max_bytes}）。请缩短它，或调高该设置。",
     )
 
 
@@ -73,17 +75,29 @@ def read_snapshot(data: bytes, name: str, max_bytes: int) -> Snapshot:
     if conflict := _CONFLICT.search(text):
         line_number = text.count("\n", 0, conflict.start()) + 1
         raise BadInput(
-            f"{name} has a merge conflict marker on line {line_number}. Resolve it, then load again."
+            f"{name} has a merge conflict marker on line {line_number}. Resolve it, then load again.",
+            f"{name} 第 {line_number} 行有合并冲突标记。请解决后重新加载。",
         )
     snapshot = _parsed(text)
     version = snapshot.header.format
     if version not in (None, v1.FORMAT):
-        named = f"the format {version}" if _VERSION.fullmatch(version or "") else "an unknown format"
+        is_named = _VERSION.fullmatch(version or "")
+        named = (
+            Phrase(f"the format {version}", f" {version}")
+            if is_named
+            else Phrase("an unknown format", "未知的")
+        )
         raise BadInput(
-            f"{name} has {named}, and this dsh-handoff reads {v1.FORMAT}. Check its Format line, or upgrade."
+            f"{name} has {named.en}, and this dsh-handoff reads {v1.FORMAT}. "
+            "Check its Format line, or upgrade.",
+            f"{name} 的格式是{named.zh}，而这个 dsh-handoff 只能读取 {v1.FORMAT}。"
+            "请检查其中的 Format 行，或升级。",
         )
     if not snapshot.opening and not any(snapshot.sections.values()):
-        raise BadInput(f"{name} holds no notes. Run /handoff save in the session that has the work.")
+        raise BadInput(
+            f"{name} holds no notes. Run /handoff save in the session that has the work.",
+            f"{name} 中没有笔记。请在做这项工作的会话中运行 /handoff save。",
+        )
     return snapshot
 
 
@@ -93,7 +107,10 @@ def _decoded(data: bytes, name: str) -> str:
     except UnicodeDecodeError:
         text = None
     if text is None or "\0" in text:
-        raise BadInput(f"{name} is not UTF-8 text. Save it as UTF-8, then load again.")
+        raise BadInput(
+            f"{name} is not UTF-8 text. Save it as UTF-8, then load again.",
+            f"{name} 不是 UTF-8 文本。请另存为 UTF-8 后重新加载。",
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

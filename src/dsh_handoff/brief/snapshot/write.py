@@ -82,7 +82,10 @@ class Draft:
             text = self._text(prose, shown, room=max_bytes - size(_redactions(whole)))
             if size(text) <= max_bytes:
                 return Written(text, True)
-        raise BadInput(f"maxDocumentBytes ({max_bytes}) is too small for even the document's headings.")
+        raise BadInput(
+            f"maxDocumentBytes ({max_bytes}) is too small for even the document's headings.",
+            f"maxDocumentBytes（{max_bytes}）太小，连文档的标题都放不下。",
+        )
 
     def _prose(self) -> dict[str, Section]:
         ledger = self.contents.ledger

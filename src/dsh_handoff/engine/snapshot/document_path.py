@@ -52,15 +52,24 @@ class DocumentFile:
         wanted = self.root / DOCUMENT
         folder = _real(wanted.parent)
         if not folder.is_relative_to(self.root) or ".git" in folder.relative_to(self.root).parts:
-            raise BadInput(f"{wanted.parent} is a link out of the working tree, which is not followed.")
+            raise BadInput(
+                f"{wanted.parent} is a link out of the working tree, which is not followed.",
+                f"{wanted.parent} 是指向工作区之外的链接，不会跟随。",
+            )
         file = folder / wanted.name
         if file.is_symlink():
-            raise BadInput(f"{wanted} is a link, which is not followed. Put the file itself there.")
+            raise BadInput(
+                f"{wanted} is a link, which is not followed. Put the file itself there.",
+                f"{wanted} 是链接，不会跟随。请把文件本身放在那里。",
+            )
         for path in (wanted.parent.parent, wanted.parent):
             if os.path.lexists(path) and not path.is_dir():
-                raise BadInput(f"{path} is not a folder, so it cannot hold {DOCUMENT}.")
+                raise BadInput(
+                    f"{path} is not a folder, so it cannot hold {DOCUMENT}.",
+                    f"{path} 不是目录，无法存放 {DOCUMENT}。",
+                )
         if file.exists() and not file.is_file():
-            raise BadInput(f"{wanted} is not a file.")
+            raise BadInput(f"{wanted} is not a file.", f"{wanted} 不是文件。")
         return file
 
 

@@ -9,12 +9,11 @@ from dsh_handoff.brief.language import Language, Phrase, choose_language
 from dsh_handoff.brief.markdown import code, fenced
 from dsh_handoff.brief.shorten import clip
 from dsh_handoff.brief.snapshot.read import Snapshot, largest_file, read_snapshot, too_large
-from dsh_handoff.engine.host import message
 from dsh_handoff.engine.services import Services
 from dsh_handoff.engine.snapshot.document_path import DOCUMENT, DocumentFile, TooLarge
 from dsh_handoff.engine.snapshot.drift import Drift, find_drift
-from dsh_handoff.engine.snapshot.idle import kept_idle
-from dsh_handoff.errors import BadInput
+from dsh_handoff.engine.snapshot.idle import kept_idle, to_confirm
+from dsh_handoff.errors import BadInput, phrase_of
 from dsh_handoff.git import Git, GitFailed
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.sessions.marker import BRIEF_KIND
@@ -85,7 +84,7 @@ def load(services: Services, session_id: str, language: Language) -> Loaded:
             saved_state = saved_state_of(services.store, handoff_id, git, document_file.root)
             drift = find_drift(snapshot, saved_state, git, document_file)
         except GitFailed as error:
-            drift = Drift(failure=str(error))
+            drift = Drift(failure=error.phrase.text(language))
         with services.digest(session_id) as digest:
             notes, drift = redacted((snapshot.text(), drift), digest.redactor)
             if not digest.user_messages:  # The notes are then the only sign of the user's language.
@@ -98,7 +97,7 @@ def load(services: Services, session_id: str, language: Language) -> Loaded:
         )
         link = {"handoffId": handoff_id} if saved_state else {}
         services.operation.commit()
-        services.host.deliver(session_id, message(text, BRIEF_KIND, None, document=DOCUMENT, **link))
+        services.host.deliver(session_id, to_confirm(text, BRIEF_KIND, document=DOCUMENT, **link))
     return Loaded(document_file.path, language, report)
 
 
@@ -108,10 +107,14 @@ def _read(document_file: DocumentFile, max_bytes: int) -> Snapshot:
     except TooLarge:
         raise too_large(str(document_file.path), max_bytes) from None
     except OSError as error:
-        raise BadInput(f"{document_file.path} cannot be read: {error.strerror}.") from None
+        cause = phrase_of(error)
+        raise BadInput(
+            f"{document_file.path} cannot be read: {cause.en}", f"无法读取 {document_file.path}：{cause.zh}"
+        ) from None
     if data is None:
         raise BadInput(
-            f"{document_file.path} does not exist. Run /handoff save in the session that has the work."
+            f"{document_file.path} does not exist. Run /handoff save in the session that has the work.",
+            f"{document_file.path} 不存在。请在做这项工作的会话中运行 /handoff save。",
         )
     return read_snapshot(data, str(document_file.path), max_bytes)
 

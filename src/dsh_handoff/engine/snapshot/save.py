@@ -18,13 +18,13 @@ from dsh_handoff.brief.snapshot.format import FORMAT, Header
 from dsh_handoff.brief.snapshot.portable_paths import renamer
 from dsh_handoff.brief.snapshot.read import largest_file, read_snapshot
 from dsh_handoff.brief.snapshot.write import Change, Draft
-from dsh_handoff.engine.host import SessionState, message
+from dsh_handoff.engine.host import SessionState
 from dsh_handoff.engine.services import Services
 from dsh_handoff.engine.side_request import TO_BE_COMMITTED, SideRequestFailed, ask_for_narrative
 from dsh_handoff.engine.snapshot.document_path import DOCUMENT, DocumentFile, TooLarge
 from dsh_handoff.engine.snapshot.drift import SHORT_DIGITS, joint_fingerprint
-from dsh_handoff.engine.snapshot.idle import kept_idle
-from dsh_handoff.errors import BadInput, HandoffError
+from dsh_handoff.engine.snapshot.idle import kept_idle, to_confirm
+from dsh_handoff.errors import BadInput, HandoffError, phrase_of
 from dsh_handoff.git import NO_COMMIT, Git, GitFailed, fingerprints
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.pipeline.publish import Publisher
@@ -40,6 +40,16 @@ _GUESSABLE_BYTES = 4096
 # No change takes less room in the document, so those past the budget need not be read.
 _LEAST_CHANGE_BYTES = 12
 _PAST_ANY_EVENT = 2**31
+_NOT_SAVED = Phrase("Not saved, and {document} is unchanged. {cause}", "未保存，{document} 没有改动。{cause}")
+_NOT_WRITTEN = Phrase("{path} could not be written: {cause}", "无法写入 {path}：{cause}")
+_READ_ONLY = Phrase("This session is read-only.", "本会话是只读的。")
+_TOO_LARGE = Phrase(
+    "It is too large to keep a copy of, so move it away first.", "它太大，无法保留副本，请先把它移走。"
+)
+_OVERTAKEN = Phrase(
+    "A newer save got there first. This one is kept at {path}",
+    "一次更新的保存已先完成。本次保存的内容在 {path}",
+)
 _CONFIRM = Phrase(
     "This session's handoff notes were saved to {document}. Tell the user so in one sentence. "
     "Call no tool and start no work.",
@@ -70,13 +80,13 @@ def save(services: Services, session_id: str, language: Language) -> Saved:
         document_file = DocumentFile(workspace)
         with services.digest(session_id) as digest:
             if not digest.did_work and not digest.received:
-                raise HandoffError("This session has nothing to save yet.")
+                raise HandoffError("This session has nothing to save yet.", "本会话还没有可保存的内容。")
         moment = _Moment(time.time(), services.host.events(session_id, _PAST_ANY_EVENT).end - 1)
         try:
             with services.operation.asking() as abort:
                 narrative = ask_for_narrative(services, state, hold=hold, scope=TO_BE_COMMITTED, abort=abort)
-        except SideRequestFailed as cause:
-            raise _not_saved(f"the model gave no summary ({cause})") from None
+        except SideRequestFailed as error:
+            raise _not_saved(error.phrase) from None
         state, _ = _writable(services, session_id)  # The user may have narrowed it meanwhile.
         try:
             with (
@@ -85,22 +95,23 @@ def save(services: Services, session_id: str, language: Language) -> Saved:
             ):
                 saved = _save(services, publisher, state, document_file, narrative, moment)
         except GitFailed as error:
-            raise _not_saved(str(error).rstrip(".")) from None
+            raise _not_saved(error.phrase) from None
         except OSError as error:
-            raise _not_saved(f"{error.strerror} ({error.filename or document_file.path})") from None
-        services.host.deliver(session_id, message(_CONFIRM(language, document=DOCUMENT), NOTICE_KIND))
+            path = error.filename or document_file.path
+            raise _not_saved(_NOT_WRITTEN.filled(path=path, cause=phrase_of(error))) from None
+        services.host.deliver(session_id, to_confirm(_CONFIRM(language, document=DOCUMENT), NOTICE_KIND))
     return saved
 
 
 def _writable(services: Services, session_id: str) -> tuple[SessionState, Path]:
     state, workspace = services.source(session_id)
     if state.read_only:
-        raise _not_saved("this session is read-only")
+        raise _not_saved(_READ_ONLY)
     return state, workspace
 
 
-def _not_saved(cause: str) -> HandoffError:
-    return HandoffError(f"Not saved, and {DOCUMENT} is unchanged: {cause}.")
+def _not_saved(cause: Phrase) -> HandoffError:
+    return HandoffError(*_NOT_SAVED.filled(document=DOCUMENT, cause=cause))
 
 
 def _save(
@@ -115,7 +126,7 @@ def _save(
     try:
         previous = document_file.read(max(_MAX_REPLACED_BYTES, largest_file(max_bytes)))
     except TooLarge:
-        raise _not_saved("it is too large to keep a copy of, so move it away first") from None
+        raise _not_saved(_TOO_LARGE) from None
     handoff = replace(publisher.open("save"), created_at=moment.time)
     contents = services.compose(publisher, state, narrative, with_live_work=False)
     draft, saved_state = _draft(publisher, handoff, _without_document(contents), document_file, moment)
@@ -127,7 +138,7 @@ def _save(
     # Before the document, which must never name a record that is not there.
     store.save(replace(handoff.at("done"), handoff_path=str(stored)))
     if previous and _is_newer(previous, moment):
-        raise _not_saved(f"a newer save got there first. This one is kept at {stored}")
+        raise _not_saved(_OVERTAKEN.filled(path=stored))
     replaced = None
     if previous:
         text = publisher.digest.redactor.redact(previous.decode(errors="surrogateescape"))

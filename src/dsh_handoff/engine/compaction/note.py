@@ -1,0 +1,96 @@
+"""The note that gives a session its ledger back, or after pruning alone points to recall."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from dsh_handoff.brief.contents import Contents
+from dsh_handoff.brief.document import Brief
+from dsh_handoff.brief.refs import session_tag
+from dsh_handoff.engine.compaction.surface import Surface
+from dsh_handoff.engine.host import Message, message
+from dsh_handoff.engine.services import Services
+from dsh_handoff.phrase import Language, Phrase
+from dsh_handoff.pipeline.after_compaction import after_compaction
+from dsh_handoff.pipeline.publish import Publisher
+from dsh_handoff.sessions.marker import COMPACTION_KIND, NOTICE_KIND, STAND_IN_MARKER
+from dsh_handoff.validation import Camel
+
+WHOLE_LEDGER = "brief"  # As the name of a section in a ref.
+# With less room, the opening and the notes on what was cut would be all that a ledger held.
+_LEAST_TOKENS = 600
+# A request waits for the note. Without Git's answer it is still of use, and says what it lacks.
+_GIT_TIMEOUT_MS = 2000
+_RETIRED = "(An earlier dsh-handoff note stood here. A newer one follows.)"
+_PRUNED = Phrase(
+    "Long tool output above has had its middle pruned. `handoff_recall` searches the whole output, so ask it "
+    "before you run or read anything again.",
+    "上文中较长的工具输出已被裁去中间部分。`handoff_recall` 可以检索完整输出，"
+    "重新运行或读取之前请先用它查找。",
+)
+_NO_ROOM = Phrase(
+    "This session was compacted, and there is no room here for its record. The user's earlier words still "
+    "hold: read them with `handoff_recall`, ref {ref}. It also searches all that was compacted away.",
+    "本会话已被压缩，这里放不下它的记录。用户此前的话仍然有效：请用 `handoff_recall` 读取 ref {ref}。"
+    "它也能检索所有被压缩掉的内容。",
+)
+
+
+class Addition(Camel, frozen=True):
+    message: Message
+    replaces: int | None = None  # The seq of a message whose place it takes.
+
+
+def additions(services: Services, surface: Surface) -> list[Addition]:
+    """Returns the note that is owed, after a short replacement for each earlier one that is still shown."""
+    if not services.config.restore_after_compaction:
+        return []
+    if surface.owed == "pointer":
+        occasion, text = "pruning", _PRUNED(language_of(services, surface.session_id))
+    else:
+        occasion, text = "compaction" if _has_summary(surface) else "stand_in", ledger_note(services, surface)
+    note = message(text, COMPACTION_KIND, occasion=occasion, tag=session_tag(surface.session_id))
+    return [*(Addition(message(_RETIRED, NOTICE_KIND), stale.seq) for stale in surface.notes), Addition(note)]
+
+
+def ledger_note(services: Services, surface: Surface) -> str:
+    """Writes the chain's ledger for the session itself, in the room that its context has."""
+    room = surface.room(services.config.restore_max_tokens)
+    with _composed(services, surface.session_id, room) as (publisher, contents):
+        if room < _LEAST_TOKENS:
+            return _NO_ROOM(contents.language, ref=f"{session_tag(surface.session_id)}#{WHOLE_LEDGER}")
+        shown = publisher.digest.refs_from(surface.shown)
+        contents = after_compaction(contents, has_summary=_has_summary(surface), still_shown=shown)
+        return publisher.brief(publisher.open("document"), contents).text
+
+
+def present_ledger(services: Services, session_id: str) -> Brief:
+    """Writes the ledger as it now stands, for the sections that a note had to cut."""
+    with _composed(services, session_id, services.config.brief_max_tokens) as (publisher, contents):
+        return publisher.brief(publisher.open("document"), after_compaction(contents, has_summary=False))
+
+
+def language_of(services: Services, session_id: str) -> Language:
+    """Returns the language that a note for the session is written in."""
+    with _composed(services, session_id, _LEAST_TOKENS) as (_, contents):
+        return contents.language
+
+
+def _has_summary(surface: Surface) -> bool:
+    return not any(block.startswith(STAND_IN_MARKER) for block in surface.summary if block)
+
+
+@contextmanager
+def _composed(services: Services, session_id: str, max_tokens: int) -> Iterator[tuple[Publisher, Contents]]:
+    config = replace(
+        services.config,
+        brief_max_tokens=max_tokens,
+        subagents="keep",  # A compaction interrupts nothing.
+        git_timeout_ms=min(services.config.git_timeout_ms, _GIT_TIMEOUT_MS),
+    )
+    services = dataclasses.replace(services, config=config)
+    state = services.host.describe(session_id)
+    with services.publisher(session_id) as publisher:
+        yield publisher, services.compose(publisher, state, None)
