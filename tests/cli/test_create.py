@@ -211,7 +211,7 @@ def test_real_logs_keep_every_prompt_and_every_edited_file(cli, path):
 # Model-labelled, by reading the logs. The others have one prompt each.
 PROMPTS = {
     "episodic-memory-0fae0449.jsonl": 21,
-    "agent-sessions-019fc8be.jsonl": 4,
+    "agent-sessions-019fc8be.jsonl": 10,  # Six are `/review`.
     "subagent-mixed.v0.jsonl": 2,
     "subagent-mixed-child.v0.jsonl": 0,
 }

@@ -16,6 +16,7 @@ from dsh_handoff.pipeline.spills import with_spills
 from dsh_handoff.recall.search import RECALL_LABEL
 from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions import events as ev
+from dsh_handoff.sessions.calls import is_recall
 from dsh_handoff.store.transcript import chunks, encode_passage
 
 _EVENTS_PER_MEGABYTE = 2000
@@ -145,11 +146,12 @@ class Digest:
         tools = config.transcript and config.transcript_tool_output
         match event:
             case ev.ToolCalled(id, name, arguments):
-                self._tool_names[id] = name = RECALL_LABEL if name == "handoff_recall" else name
+                self._tool_names[id] = name = RECALL_LABEL if is_recall(name) else name
                 return f"{name} call", arguments, tools
             case ev.ToolReturned(id, text, failed, exit_code, running):
                 name = (self._tool_names.get if running else self._tool_names.pop)(id, "tool")
-                outcome = f", exit {exit_code}" if exit_code else ", failed" if failed else ""
+                failure = ", refused by the user" if event.refused else ", failed" if failed else ""
+                outcome = f", exit {exit_code}" if exit_code else failure
                 return f"{name} result{outcome}", text, tools
             case ev.UserSaid(text):
                 return "user", text, True
@@ -159,6 +161,8 @@ class Digest:
                 return f"assistant's {kind}", text, True
             case ev.AssistantSaid(text):
                 return "assistant", text, config.transcript
+            case ev.SubagentReported(_, text):
+                return "subagent's report", text, config.transcript
             case ev.Reasoned(text):
                 return "assistant's reasoning", text, config.transcript and config.transcript_reasoning
             case ev.PlanSet(text) if text:

@@ -7,8 +7,8 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
-from dsh_handoff.sessions.events import BriefReceived, FileChange, Todo
-from dsh_handoff.sessions.marker import LOAD_TOOL, marked_handoff
+from dsh_handoff.sessions.events import BriefReceived, FileChange, Todo, ToolCalled
+from dsh_handoff.sessions.marker import LOAD_TOOL, RECALL_TOOL, marked_handoff
 from dsh_handoff.sessions.records import decode_or_none
 
 Arguments = Mapping[str, Any]
@@ -17,6 +17,7 @@ PLAN_QUESTION = "Approve this plan and leave plan mode?"
 
 _WINDOWS_ROOT = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _PATCH_HEADER = re.compile(r"^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
+_SCRIPT_CALL = re.compile(r"\btools\.(\w+)\(")
 _PATCH_ACTIONS: dict[str, Literal["created", "edited", "deleted"]] = {
     "Add File": "created",
     "Update File": "edited",
@@ -121,6 +122,28 @@ def question_text(question: Any) -> str:
     choices = " / ".join(filter(None, labels))
     text = string(question, "question", "title")
     return f"{text} ({choices})" if choices else text
+
+
+def approval_question(call: ToolCalled) -> str:
+    """What the user was asked about a call, for the words that they typed with their answer."""
+    subject = call.command or ", ".join(call.targets)
+    return f"Allow {call.name}: {subject}?" if subject else f"Allow {call.name}?"
+
+
+def tools_in_script(script: str) -> set[str]:
+    """The tools that a model's JavaScript calls, as in `await tools.apply_patch(…)`."""
+    return set(_SCRIPT_CALL.findall(script))
+
+
+def is_recall(tool: str) -> bool:
+    """Whether a tool gives back earlier sessions. Each agent puts its own prefix on an MCP tool's name."""
+    return tool.endswith((RECALL_TOOL, LOAD_TOOL))
+
+
+def script_name(runner: str, script: str) -> str:
+    """The name for a call that runs a script. One that only recalls is named as recall is."""
+    called = tools_in_script(script)
+    return RECALL_TOOL if called and all(map(is_recall, called)) else runner
 
 
 def loaded_handoff(tool: str, result: str) -> list[BriefReceived]:

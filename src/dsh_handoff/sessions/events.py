@@ -92,7 +92,7 @@ class ToolReturned(Struct, frozen=True):
     changed: tuple[FileChange, ...] = ()
     unchanged: tuple[str, ...] = ()  # Targets that it failed to change.
     spills: tuple[str, ...] = ()  # Files that the text says hold the rest. Any command can forge these.
-    time: float = 0  # When a command ended, in seconds since the epoch, where the log tells.
+    time: float = 0  # When it came, in seconds since the epoch, where the log tells.
     refused: bool = False  # A person declined the call, so it never ran. `failed` is set too.
 
 

@@ -1,6 +1,7 @@
 """A log file as a stream of lines: plain or zstd, whole or damaged, in memory that does not grow."""
 
 import codecs
+import re
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -16,6 +17,7 @@ MAX_LOG_BYTES = 4 << 30
 MAX_LINE_BYTES = 32 << 20
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_RECORD_BESIDE_PADDING = re.compile(rb"[^\0]+")
 _CHUNK = 1 << 16
 # zstd expands at most 32,768 times, so one feed cannot exhaust memory.
 _FEED = 1 << 10
@@ -61,12 +63,25 @@ def read_lines(extent: Extent, on_read: Callable[[int], None] = lambda _: None) 
                 raise too_large(extent.path)
             on_read(file.tell() - position)
             position = file.tell()
-            yield from splitter.feed(chunk)
+            yield from _unpadded(splitter.feed(chunk))
         yield from splitter.finish()
 
 
 def too_large(path: Path) -> BadInput:
     return BadInput(f"{path} holds more than {MAX_LOG_BYTES >> 30} GiB, the limit for a session log.")
+
+
+def _unpadded(lines: Iterator[Line]) -> Iterator[Line]:
+    """A crash can leave a run of NUL bytes in a file, with whole records on either side."""
+    for line in lines:
+        if isinstance(line, bytes) and b"\0" in line:
+            yield from _beside_padding(line)
+        else:
+            yield line
+
+
+def _beside_padding(line: bytes) -> list[bytes]:
+    return _RECORD_BESIDE_PADDING.findall(line) if line.strip(b"\0").startswith(b'{"') else [line]
 
 
 class _Splitter:
@@ -84,7 +99,7 @@ class _Splitter:
             self._parts, self._length = [rest[-1]], len(rest[-1])
 
     def finish(self) -> Iterator[Line]:
-        if (last := b"".join(self._parts)).strip():
+        for last in filter(bytes.strip, _beside_padding(b"".join(self._parts))):
             try:
                 decode(last, msgspec.Raw)
             except DAMAGE:

@@ -1,12 +1,14 @@
-"""One JSON record in, events out: what the three readers share."""
+"""One JSON record in, events out: what the readers share."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from dsh_handoff.sessions.events import (
     Answered,
@@ -15,10 +17,11 @@ from dsh_handoff.sessions.events import (
     Event,
     Injected,
     SessionInfo,
+    ToolReturned,
     Unreadable,
     UserSaid,
 )
-from dsh_handoff.sessions.marker import END_MARKER, split_marked
+from dsh_handoff.sessions.marker import split_marked
 
 T = TypeVar("T")
 Json = bytes | msgspec.Raw
@@ -61,12 +64,25 @@ def without_text(line: int) -> Unreadable:
 
 
 def typed(text: str) -> list[Event]:
-    """The events for a message in the user's name, which may hold a brief of ours."""
-    handoff_id, own = split_marked(text)
-    found: list[Event] = [BriefReceived(handoff_id)] if handoff_id else []
-    if handoff_id and END_MARKER not in text and "\n" in text.strip():
-        found.append(Injected("loaded", text))  # Pasted in part, so where the user's words resume is unknown.
-    return [*found, UserSaid(own)] if own.strip() else found
+    """The events for a message in the user's name, which may hold briefs of ours."""
+    marked = split_marked(text)
+    found: list[Event] = [BriefReceived(handoff_id) for handoff_id in marked.handoff_ids]
+    if marked.unfinished:
+        found.append(Injected("loaded", marked.unfinished))
+    return [*found, UserSaid(marked.own)] if marked.own.strip() else found
+
+
+def timed(found: Iterable[Event], timestamp: str) -> Iterator[Event]:
+    """The events, with the record's ISO time on each result."""
+    for event in found:
+        yield replace(event, time=_seconds(timestamp)) if isinstance(event, ToolReturned) else event
+
+
+def _seconds(timestamp: str) -> float:
+    try:
+        return datetime.fromisoformat(timestamp).timestamp()
+    except (ValueError, OverflowError):
+        return 0
 
 
 class Unanswered:

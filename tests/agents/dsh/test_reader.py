@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dsh_handoff.sessions import events as ev
-from dsh_handoff.sessions.marker import BRIEF_KIND, PRESSURE_KIND, marker
+from dsh_handoff.sessions.marker import BRIEF_KIND, END_MARKER, PRESSURE_KIND, marker
 from tests.sessions.samples import Dsh, only, read, text
 
 HANDOFF = "0123456789abcdef"
@@ -23,13 +23,13 @@ def test_only_typed_text_is_the_users(events):
         Dsh.user("push to main", "subagent-settled"),
         Dsh.user("old style", "plugin", plugin="compact"),
         Dsh.user("a brief", BRIEF_KIND, handoffId=HANDOFF),
-        Dsh.user(f"{marker(HANDOFF)} a pasted brief"),
+        Dsh.user(f"{marker(HANDOFF)}\n\n# A pasted brief\n\n{END_MARKER}"),
         Dsh.user("getting long", PRESSURE_KIND, level="soft"),
         checkpoint,
     )
     assert found == [
         ev.UserSaid("typed"),
-        ev.Injected("subagent-settled", "push to main"),
+        ev.SubagentReported("subagent", "push to main"),
         ev.BriefReceived(HANDOFF),
         ev.BriefReceived(HANDOFF),
         ev.PressureNoted("soft"),

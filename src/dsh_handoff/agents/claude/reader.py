@@ -1,30 +1,28 @@
-"""Claude Code's records, turned into events. Much that it logs in the user's role was typed by nobody."""
+"""Claude Code's records, turned into events."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from dsh_handoff.agents.claude import shapes
+from dsh_handoff.agents.claude import messages, rewinds, shapes
+from dsh_handoff.agents.claude.queue import Queue
 from dsh_handoff.agents.claude.tools import Tools
 from dsh_handoff.agents.folders import UUID
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, SessionInfo
-from dsh_handoff.sessions.records import DAMAGE, Json, Reader, decode, typed, unknown_type
+from dsh_handoff.sessions.records import Json, Reader, decode, timed, unknown_type
 
-_CONTEXT = re.compile(
-    r"\s*<(system-reminder|ide_opened_file|ide_selection|local-command-caveat)>.*?</\1>\s*", re.S
-)
-_REPORT = re.compile(
-    r"<(bash-input|bash-stdout|bash-stderr|local-command-std\w+|teammate-message|channel)[ >]"
-)
-_WORK_REPORTS = ("task-notification", "teammate-message", "bash-input", "bash-stdout")
-_COMMAND_NAME = re.compile(r"<command-name>([^<]*)</command-name>")
-_INTERRUPTIONS = ("[Request interrupted by user]", "[Request interrupted by user for tool use]")
 _SUMMARY = "This session is being continued from a previous conversation"
-# Built-in commands whose text is addressed to the model. The others only change settings.
-_SPOKEN_COMMANDS = ("/goal", "/plan", "/compact")
-_REAL_IN_SIDE_CHAIN = (events.ToolCalled, events.ToolReturned, events.SubagentStarted, events.Unreadable)
+_PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
+_TOOL_LOADED = "Tool loaded."  # What some versions put beside the result of a search for tools.
+_TURN_ENDINGS = ("turn_duration", "stop_hook_summary")
+_REAL_IN_SIDE_CHAIN = (
+    events.Injected,
+    events.ToolCalled,
+    events.ToolReturned,
+    events.SubagentStarted,
+    events.Unreadable,
+)
 
 
 def recognise(record: dict[str, Any], path: Path) -> SessionInfo | None:
@@ -38,132 +36,157 @@ def recognise(record: dict[str, Any], path: Path) -> SessionInfo | None:
 
 
 class ClaudeReader(Reader):
+    rewound = staticmethod(rewinds.rewound)
+
     def __init__(self, info: SessionInfo) -> None:
         super().__init__(info)
-        self._tools = Tools()
+        self._tools = Tools(info.cwd)
+        self._queue = Queue()
         self._seen: set[int] = set()
-        self._step = ""
-        self._named_by_user = False
+        self._step = self._branch = ""
+        self._in_turn = self._named_by_user = False
 
-    @staticmethod
-    def rewound(lines: Iterable[tuple[int, bytes]]) -> Iterator[range]:
-        """After a rewind, the next prompt has the same parent as the first one taken back."""
-        first_child: dict[str | int, int] = {}
-        seen: set[str] = set()
-        for number, line in lines:
-            if b'"tool_result"' in line or b'"user"' not in line:
-                continue
-            try:
-                record = decode(line, shapes.Record)
-            except DAMAGE:
-                continue  # The reading pass reports it.
-            if record.type != "user" or record.is_sidechain or record.is_meta or record.uuid in seen:
-                continue
-            seen.add(record.uuid)
-            # Old logs also start a new root on other occasions, so there a missing parent proves nothing.
-            position = record.turn_position
-            parent = record.parent_uuid or (position.prompt_index if position else None)
-            if parent is not None:
-                if parent in first_child:
-                    yield range(first_child[parent], number)
-                first_child[parent] = number
+    def finish(self) -> Iterator[Event]:
+        yield from self._tools.unpaired()
+        yield from self._unrecorded(self._queue.rest())
 
-    def _events(self, line: Json) -> Iterable[Event]:
+    def _events(self, line: Json) -> Iterator[Event]:
         record = decode(line, shapes.Record)
         if not record.uuid:
-            return self._title(record)
-        if hash(record.uuid) in self._seen:  # Resuming and compacting write some records again.
-            return ()
-        self._seen.add(hash(record.uuid))
-        found = self._conversation(record)
-        return _side_chain(found) if record.is_sidechain else found
+            yield from self._bookkeeping(record)
+        elif self._is_new(record.uuid):  # Resuming and compacting write some records again.
+            found = timed(self._conversation(record), record.timestamp)
+            yield from _side_chain(found) if record.is_sidechain else self._main_chain(record, found)
 
-    def _title(self, record: shapes.Record) -> Iterator[Event]:
-        if record.custom_title:
+    def _is_new(self, key: str) -> bool:
+        is_new = hash(key) not in self._seen
+        self._seen.add(hash(key))
+        return is_new
+
+    def _bookkeeping(self, record: shapes.Record) -> Iterator[Event]:
+        if record.type == "queue-operation":
+            self._queue.changed(record)
+        elif record.pr_url and self._is_new(record.pr_url):
+            yield events.PullRequestLinked(record.pr_url)
+        elif record.custom_title:
             self._named_by_user = True
             yield events.Titled(record.custom_title)
         elif record.ai_title and not self._named_by_user:
             yield events.Titled(record.ai_title)
 
+    def _main_chain(self, record: shapes.Record, found: Iterable[Event]) -> Iterator[Event]:
+        """Adds the branch, and lets a turn end only once: several records may say that it has."""
+        if record.git_branch and record.git_branch not in (self._branch, "HEAD"):
+            self._branch = record.git_branch
+            yield events.BranchSeen(self._branch)
+        for event in found:
+            if self._in_turn or not isinstance(event, events.TurnEnded):
+                yield event
+            if isinstance(event, events.TurnEnded | events.Interrupted):
+                self._in_turn = False
+
     def _conversation(self, record: shapes.Record) -> Iterator[Event]:
-        attachment = record.attachment
         if record.type == "assistant":
-            yield from self._assistant(decode(record.message, shapes.Message), record.cwd or self.info.cwd)
+            yield from self._assistant(record, decode(record.message, shapes.Message))
         elif record.type == "user":
             yield from self._user(record, shapes.blocks(decode(record.message, shapes.Message).content))
-        elif attachment.type == "queued_command" and not attachment.is_meta:
-            content = decode(b'{"content":%s}' % bytes(attachment.prompt), shapes.Message).content
-            human = "human" if attachment.command_mode == "prompt" else attachment.command_mode
-            yield from self._message(shapes.blocks(content), (attachment.origin or shapes.Origin(human)).kind)
-        elif record.type not in ("attachment", "system", "progress"):
+        elif record.attachment.type == "queued_command":
+            yield from self._joined_turn(record.attachment)
+        elif record.subtype in _TURN_ENDINGS:
+            yield events.TurnEnded()
+        elif record.type == "progress":
+            if decode(record.data, shapes.Progress).type != "hook_progress":  # Hooks run before approval.
+                self._tools.progressed(record.parent_tool_use_id or "")
+        elif record.type not in ("attachment", "system"):
             yield unknown_type(self.line)
 
-    def _assistant(self, message: shapes.Message, cwd: str | None) -> Iterator[Event]:
+    def _assistant(self, record: shapes.Record, message: shapes.Message) -> Iterator[Event]:
         content = shapes.blocks(message.content)
         if message.model == "<synthetic>":  # An API error or a quota notice, in the model's role.
             yield events.Injected("claude-code", shapes.text_of(content), is_context=True)
+            yield from [events.Interrupted()] if record.is_api_error_message else ()
             return
+        if not record.is_sidechain:
+            self._in_turn = True
+            yield from self._unrecorded(self._queue.absorbed())
         for block in content:
             if block.type == "text" and block.text.strip():
                 yield events.AssistantSaid(block.text)
             elif block.type == "thinking" and block.thinking.strip():
                 yield events.Reasoned(block.thinking)
             elif block.type == "tool_use":
-                yield from self._tools.called(block, cwd)
+                yield from self._tools.called(block, record.cwd or self.info.cwd)
         if (usage := message.usage) and message.id != self._step:  # One reply is logged block by block.
             self._step = message.id
             uncached = (usage.input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
             yield events.ModelAnswered(uncached, usage.cache_read_input_tokens or 0, usage.output_tokens or 0)
+        if message.stop_reason == "end_turn" and content and content[-1].type == "text":
+            yield events.TurnEnded()
 
     def _user(self, record: shapes.Record, content: list[shapes.Block]) -> Iterator[Event]:
-        said = []
-        for block in content:
-            if block.type == "tool_result":
-                yield from self._tools.returned(block, record)
-            else:
-                said.append(block)
-        if record.is_compact_summary or (said and said[0].text.startswith(_SUMMARY) and not record.origin):
+        results = [block for block in content if block.type == "tool_result"]
+        said = [block for block in content if block.type != "tool_result"]
+        text, origin = messages.without_context(said), messages.origin_of(record)
+        if results:
+            found = list(self._message(text, origin)) if any(block.text for block in said) else []
+            yield from self._results(record, results, found)
+        elif record.is_compact_summary or (text.startswith(_SUMMARY) and not record.origin):
             yield events.Compacted(shapes.text_of(said))
-        elif said and not record.is_meta:
-            for event in self._message(said, (record.origin or shapes.Origin()).kind):
-                if isinstance(event, events.UserSaid | events.BriefReceived):
-                    yield events.TurnStarted()
-                yield event
+        elif record.plan_content:
+            after_plan = text.partition(record.plan_content)[2]
+            yield events.TurnStarted()
+            yield from self._tools.plan_approved(record.plan_content, after_plan.partition(_PLAN_FEEDBACK)[2])
+        elif text:
+            yield from self._prompt(text, origin, record.is_sidechain)
 
-    def _message(self, content: list[shapes.Block], origin: str) -> Iterable[Event]:
-        text = _without_context(shapes.text_of(content))
-        if text.startswith("<task-notification>"):
+    def _results(
+        self, record: shapes.Record, results: list[shapes.Block], beside: list[Event]
+    ) -> Iterator[Event]:
+        """Words in a result's own record were typed beside the "Yes" that allowed its call."""
+        note = "\n".join(event.text for event in beside if isinstance(event, events.UserSaid))
+        for block in results:
+            is_answer = block is results[-1] and note != _TOOL_LOADED
+            yield from self._tools.returned(block, record, note if is_answer else "")
+        yield from (event for event in beside if not isinstance(event, events.UserSaid))
+
+    def _prompt(self, text: str, origin: str, is_sidechain: bool) -> Iterator[Event]:
+        found = list(self._message(text, origin))
+        is_typed = any(isinstance(event, events.UserSaid | events.BriefReceived) for event in found)
+        if not is_sidechain and not any(isinstance(event, events.Interrupted) for event in found):
+            yield from self._unrecorded(self._queue.started_turn(text, is_typed))
+        if is_typed:
+            yield from self._tools.unpaired()
+            yield events.TurnStarted()
+        yield from found
+
+    def _joined_turn(self, queued: shapes.Attachment) -> Iterable[Event]:
+        text = messages.without_context(shapes.blocks_in(queued.prompt))
+        if not self._queue.joined_turn(text):
+            return ()
+        origin = queued.origin.kind if queued.origin else messages.UNSTATED
+        if origin in (messages.HUMAN, messages.UNSTATED) and (
+            queued.is_meta or queued.command_mode != "prompt"
+        ):
+            origin = "claude-code" if queued.is_meta else queued.command_mode
+        return self._message(text, origin)
+
+    def _unrecorded(self, texts: list[str]) -> Iterator[Event]:
+        """The queue does not say who sent a message."""
+        for text in texts:
+            yield from self._message(
+                text, "scheduled" if text in self._tools.scheduled else messages.UNSTATED
+            )
+
+    def _message(self, text: str, origin: str) -> Iterable[Event]:
+        if text.startswith(messages.NOTIFICATION) and origin != messages.HUMAN:
             return self._tools.notified(text)
-        if origin != "human":
-            return [events.Injected(origin, text, is_context=origin not in _WORK_REPORTS)]
-        if report := _REPORT.match(text):
-            return [events.Injected(report[1], text, is_context=report[1] not in _WORK_REPORTS)]
-        if text.startswith(("<command-name>", "<command-message>")):
-            return typed(_slash_command(text))
-        return [] if text in _INTERRUPTIONS else typed(text)
-
-
-def _without_context(text: str) -> str:
-    start = 0
-    while context := _CONTEXT.match(text, start):
-        start = context.end()
-    before, reminder, _ = text[start:].partition("\n<system-reminder>")
-    return before if reminder and text.rstrip().endswith("</system-reminder>") else text[start:]
-
-
-def _slash_command(text: str) -> str:
-    """A command that expands to a prompt is logged with its message first; a built-in one, with its name."""
-    name = _COMMAND_NAME.search(text)
-    arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0].strip()
-    if name and (text.startswith("<command-message>") or (arguments and name[1] in _SPOKEN_COMMANDS)):
-        return f"{name[1]} {arguments}".rstrip()
-    return ""
+        return messages.message_events(text, origin)
 
 
 def _side_chain(found: Iterable[Event]) -> Iterator[Event]:
     """A subagent's calls are real, but its task, todos and usage are not the session's."""
     for event in found:
-        if isinstance(event, events.UserSaid | events.AssistantSaid | events.Injected):
+        if isinstance(event, events.UserSaid | events.AssistantSaid | events.SubagentReported):
             yield events.Injected("subagent", event.text)
         elif isinstance(event, _REAL_IN_SIDE_CHAIN):
             yield event

@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
+from dsh_handoff.sessions.records import decode
+
 
 class Block(Struct):
     type: str
@@ -28,6 +30,7 @@ class Message(Struct):
     content: str | list[Block] = ""
     id: str = ""
     model: str = ""
+    stop_reason: str | None = None
     usage: Usage | None = None
 
 
@@ -47,22 +50,66 @@ class Position(Struct, rename="camel"):
     prompt_index: int = 0
 
 
-class Record(Struct, rename="camel"):
+class Decision(Struct):
+    decision: str = ""
+
+
+class Progress(Struct):
+    type: str = ""
+
+
+class Node(Struct, rename="camel"):
+    """A record's place in the tree."""
+
     type: str
     uuid: str = ""
     parent_uuid: str | None = None
-    cwd: str = ""
-    message: Raw = Raw(b"{}")
-    attachment: Attachment = field(default_factory=Attachment)
-    origin: Origin | None = None
+    logical_parent_uuid: str | None = None  # A compaction starts a new root, and names its parent here.
+    session_id: str = ""
+    version: str = ""
     turn_position: Position | None = None
     is_meta: bool = False
     is_sidechain: bool = False
+    explicit: bool = False  # Of a `last-prompt` record: the user chose where the conversation goes on.
+
+
+class Record(Node, rename="camel"):
+    subtype: str = ""
+    timestamp: str = ""
+    cwd: str = ""
+    git_branch: str | None = None
+    message: Raw = Raw(b"{}")
+    attachment: Attachment = field(default_factory=Attachment)
+    is_api_error_message: bool = False
+    # Of a prompt.
+    origin: Origin | None = None
+    prompt_source: str = ""
+    turn_origin: str = ""
+    permission_mode: str = ""
     is_compact_summary: bool = False
+    plan_content: str = ""
+    # Of a tool's result.
     tool_use_result: Raw = Raw(b"null")
     user_feedback: str = ""
+    tool_denial_kind: str = ""
+    tool_call_ended: str = ""
+    permission_decision: Decision = field(default_factory=Decision)
+    # Of a change to the queue.
+    operation: str = ""
+    content: Raw = Raw(b'""')
+    reason: Any = ""
+    # Of a call's progress.
+    data: Raw = Raw(b"{}")
+    parent_tool_use_id: str | None = field(default=None, name="parentToolUseID")
+    # Of the session.
     custom_title: str = ""
     ai_title: str = ""
+    pr_url: str = ""
+
+
+def blocks_in(content: Raw) -> list[Block]:
+    """The blocks of a field that holds text or a list of them."""
+    return blocks(decode(b'{"content":%s}' % bytes(content), Message).content)
 
 
 def blocks(content: str | list[Block] | dict[str, Any] | None) -> list[Block]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from dsh_handoff.agents.codex import tools
+from dsh_handoff.agents.codex import delegates, prompts, reports, tools
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, SessionInfo
 from dsh_handoff.sessions.records import (
@@ -19,6 +19,7 @@ from dsh_handoff.sessions.records import (
     Unanswered,
     decode,
     decode_or_none,
+    timed,
     typed,
     unknown_type,
     without_text,
@@ -26,10 +27,8 @@ from dsh_handoff.sessions.records import (
 
 Payload = dict[str, Any]
 
-_IDE_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
-_IDE_REQUEST = "## My request for Codex:\n"
 _GOAL_BY_USER = '<codex_internal_context source="user_goal">\nUser '
-_BOOKKEEPING = ("session_meta", "world_state", "token_usage_record", "inter_agent_communication_metadata")
+_BOOKKEEPING = ("world_state", "token_usage_record", "inter_agent_communication_metadata")
 _SILENT_ITEMS = (
     "additional_tools",
     "compaction",
@@ -43,6 +42,7 @@ _SILENT_ITEMS = (
 
 class _Record(Struct):
     type: str
+    timestamp: str = ""
     payload: Raw = Raw(b"{}")
 
 
@@ -73,15 +73,19 @@ class CodexReader(Reader):
     def __init__(self, info: SessionInfo) -> None:
         super().__init__(info)
         self._cwd = info.cwd
-        self._tools = tools.Tools()
+        self._tools = tools.Tools(info.cwd)
         self._total: _Usage | None = None
         self._window = 0
+        self._branch = ""
+        self._plan_is_open = False
+        self._is_heartbeat = False  # Of the next prompt, which only its twin in the model's history says.
+        self._review_prompts: tuple[str, ...] = ()  # How a prompt opens that Codex writes for `/review`.
         self._questions = Unanswered("question")  # During work, the answer comes as an ordinary message.
 
     @staticmethod
     def rewound(lines: Iterable[tuple[int, bytes]]) -> Iterator[range]:
         """Older versions note how many turns were rolled back. Newer ones start another file instead."""
-        prompts: list[int] = []
+        turns: list[int] = []
         for number, line in lines:
             if b'"user_message"' not in line and b'"thread_rolled_back"' not in line:
                 continue
@@ -89,21 +93,21 @@ class CodexReader(Reader):
                 payload = decode(decode(line, _Record).payload, Payload)
             except DAMAGE:
                 continue  # The reading pass reports it.
-            turns = calls.count(payload, "num_turns")
+            taken = calls.count(payload, "num_turns")
             if payload.get("type") == "user_message":
-                prompts.append(number)
-            elif payload.get("type") == "thread_rolled_back" and turns and prompts:
-                yield range(prompts[-turns:][0], number)
-                del prompts[-turns:]
+                turns.append(number)
+            elif payload.get("type") == "thread_rolled_back" and taken and turns:
+                yield range(turns[-taken:][0], number)
+                del turns[-taken:]
 
     def finish(self) -> Iterable[Event]:
-        return self._tools.unreturned()
+        return [*self._tools.unreturned(), *self._tools.questions.unreturned()]
 
     def _events(self, line: Json) -> Iterator[Event]:
         record = decode(line, _Record)
         if record.type in _BOOKKEEPING:
             return
-        for event in self._payload(record, decode(record.payload, Payload)):
+        for event in timed(self._payload(record, decode(record.payload, Payload)), record.timestamp):
             yield from self._questions.settled_by(event)
             yield event
 
@@ -123,13 +127,29 @@ class CodexReader(Reader):
                 return [events.Compacted(calls.string(payload, "message"))]
             case "turn_context":
                 self._cwd = calls.string(payload, "cwd") or self._cwd
+                by_user = payload.get("approvals_reviewer") in (None, "user")
+                self._tools.asks_the_user = by_user and payload.get("approval_policy") != "never"
+                return ()
+            case "session_meta":
+                return self._branch_in(payload)
+            case "retained_context":  # Any other kind repeats a message.
+                if kind == "verified_answer":
+                    self._tools.questions.verified(payload)
                 return ()
         return [unknown_type(self.line)]
+
+    def _branch_in(self, header: Payload) -> Iterator[Event]:
+        branch = calls.string(calls.member(header, "git"), "branch")
+        if branch not in ("", self._branch):
+            self._branch = branch
+            yield events.BranchSeen(branch)
 
     def _history_item(self, kind: str, item: Payload) -> Iterator[Event]:
         call_id = calls.string(item, "call_id")
         match kind:
             case "message":
+                about = calls.member(item, "internal_chat_message_metadata_passthrough")
+                self._is_heartbeat |= "user.heartbeat" in calls.items(about, "content_item_kinds")
                 yield from self._message(calls.string(item, "role"), _text(item.get("content")))
             case "reasoning":
                 if thought := _text(item.get("content")) or _text(item.get("summary")):
@@ -142,14 +162,21 @@ class CodexReader(Reader):
             case "function_call_output" | "custom_tool_call_output":
                 if call_id:  # Without one it is context that Codex supplies, such as the goal.
                     yield from self._tools.returned(call_id, _text(item.get("output")), self._cwd)
+            case "agent_message" if self.info.is_subagent:
+                yield events.Injected("task", _text(item.get("content")))
             case "agent_message":
-                yield events.Injected("subagent", _text(item.get("content")))
+                yield from self._tools.delegates.wrote(
+                    calls.string(item, "author"), _text(item.get("content"))
+                )
             case _ if kind not in _SILENT_ITEMS:
                 yield unknown_type(self.line)
 
     def _message(self, role: str, text: str) -> Iterator[Event]:
         if role == "assistant" and text.strip():
+            yield from self._tools.questions.unreturned()
             yield events.AssistantSaid(text)
+        elif role == "user" and text.startswith(delegates.NOTIFICATION):
+            yield from self._tools.delegates.notified(text)
         elif role == "user" and text.startswith(_GOAL_BY_USER):
             # `/goal` has no UI event with the words, and clearing the goal has none at all.
             action = text.removeprefix(_GOAL_BY_USER).partition("\n")[0]
@@ -167,13 +194,25 @@ class CodexReader(Reader):
                 return self._said(_text(report.get("content")))
             case "task_started":
                 return [events.TurnStarted(), *self._window_of(report)]
+            case "task_complete" | "turn_aborted":
+                self._is_heartbeat, self._review_prompts = False, ()
+                is_whole = kind == "task_complete" and not report.get("error")
+                return [
+                    *self._tools.questions.unreturned(),
+                    events.TurnEnded() if is_whole else events.Interrupted(),
+                ]
+            case "entered_review_mode" | "EnteredReviewMode":
+                asked_for = calls.string(calls.member(report, "target"), "instructions")
+                self._review_prompts = (asked_for or "Review the ",)
+                return [] if self.info.is_subagent else typed(f"/review {asked_for}".rstrip())
             case "CommandExecution" | "exec_command_end":
-                return self._tools.reported(*tools.command_report(call_id, report))
+                return self._tools.reported(*reports.command_report(call_id, report, self.info.cwd))
             case "FileChange" | "patch_apply_end":
-                return self._tools.reported(*tools.patch_report(call_id, report, self._cwd))
+                return self._tools.reported(*reports.patch_report(call_id, report, self._cwd))
             case "McpToolCall" | "mcp_tool_call_end":
                 return _loaded_handoff(report)
             case "Plan":
+                self._plan_is_open = True
                 return [events.PlanSet(calls.string(report, "text"))]
             case "thread_goal_updated":
                 goal = calls.member(report, "goal")
@@ -185,20 +224,22 @@ class CodexReader(Reader):
                 return [events.Titled(calls.string(report, "thread_name"))]
             case "collab_agent_spawn_end":
                 label = calls.string(report, "new_agent_nickname")
-                return [events.SubagentStarted(calls.string(report, "new_thread_id"), label)]
+                return self._tools.delegates.started(calls.string(report, "new_thread_id"), label)
             case "SubAgentActivity" | "sub_agent_activity" if report.get("kind") == "started":
                 label = calls.string(report, "agent_path")
-                return [events.SubagentStarted(calls.string(report, "agent_thread_id"), label)]
+                return self._tools.delegates.started(calls.string(report, "agent_thread_id"), label)
         return ()
 
     def _said(self, text: str) -> Iterable[Event]:
         if self.info.is_subagent:
             return [events.Injected("task", text)]
-        if text.lstrip().startswith(_IDE_CONTEXT) and _IDE_REQUEST in text:
-            # The last heading is the real one: what comes before it quotes open files.
-            context, _, text = text.rpartition(_IDE_REQUEST)
-            return [events.Injected("ide", context, is_context=True), *typed(text)]
-        return typed(text) or [without_text(self.line)]
+        is_heartbeat, self._is_heartbeat = self._is_heartbeat, False
+        review_prompts, self._review_prompts = self._review_prompts, ()
+        plan_is_open, self._plan_is_open = self._plan_is_open, False
+        if is_heartbeat or text.startswith(review_prompts):
+            return [events.Injected("scheduled" if is_heartbeat else "review", text)]
+        answers = list(self._tools.questions.replied(text))
+        return answers or prompts.prompt_events(text, plan_is_open) or [without_text(self.line)]
 
     def _usage(self, counts: _Counts | None, payload: Payload) -> Iterator[Event]:
         yield from self._window_of(calls.member(payload, "info"))

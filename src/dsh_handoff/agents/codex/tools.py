@@ -5,24 +5,26 @@ inside an `exec` script, that report is the only record.
 """
 
 import re
-import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from dsh_handoff.agents.codex import delegates, questions, scripts
+from dsh_handoff.agents.codex.reports import SHELL_PATCH, command_line
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, FileChange, ToolCalled, ToolReturned
 from dsh_handoff.sessions.records import decode_or_none
 
 _SHELLS = ("shell", "shell_command", "exec_command", "local_shell", "container.exec")
-_QUESTIONS = ("request_user_input", "request_user_input_async")
 # Sought only in the header, which comes before anything that the command printed.
 _EXITED = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
-_SHELL_PATCH = re.compile(r"\s*apply_?patch\b")
 _PATCHED = "Success. Updated the following files:"
 _OUTPUT_END = 2000
+_ABORTED = "aborted by user"
+# "exec command rejected by user", but not "… rejected by user approval settings"
+_REJECTED = re.compile(r".*\brejected by user\b(?! approval)")
 
 
 class _Open(NamedTuple):
@@ -32,7 +34,12 @@ class _Open(NamedTuple):
 
 
 class Tools:
-    def __init__(self) -> None:
+    def __init__(self, root: str | None) -> None:
+        self.asks_the_user = True  # Else Codex itself, or a model, decides what is declined.
+        self.questions = questions.Questions()
+        self.delegates = delegates.Delegates()
+        self._root = root
+        self._patched = False  # Whether a patch was reported since the last call.
         self._open: dict[str, _Open] = {}
         self._known: set[int] = set()
         self._reports: dict[str, ToolReturned] = {}
@@ -42,19 +49,25 @@ class Tools:
         arguments = calls.parse_arguments(raw_arguments)
         command = command_line(arguments.get("cmd", arguments.get("command"))) if name in _SHELLS else ""
         patch = calls.string(arguments, "input", "patch") if name == "apply_patch" else ""
-        if _SHELL_PATCH.match(command):
+        if SHELL_PATCH.match(command):
             patch, command = command, ""
         directory = calls.resolve(calls.string(arguments, "workdir"), cwd)
-        changes, command = calls.patch_changes(patch, directory), calls.run_in(command, directory, cwd)
+        changes = calls.patch_changes(patch, directory)
         self._open[call_id] = _Open(name if command or name not in _SHELLS else "", arguments, changes)
         self._known.add(hash(call_id))
-        yield ToolCalled(call_id, name, calls.readable(arguments), command or None, calls.paths(changes))
+        self._patched = False
+        yield ToolCalled(
+            call_id,
+            calls.script_name(name, calls.string(arguments, "input")) if name == "exec" else name,
+            calls.readable(arguments),
+            command=calls.run_in(command, directory, self._root) or None,
+            targets=calls.paths(changes),
+            reads=scripts.read_by(command, directory),
+        )
         if name == "update_plan":
             yield events.TodosSet(calls.todos(calls.items(arguments, "plan")))
-        elif name in _QUESTIONS:
-            for index, question in enumerate(calls.items(arguments, "questions")):
-                key = calls.string(question, "id") or index
-                yield events.Asked(f"{call_id}/{key}", calls.question_text(question))
+        elif name in questions.TOOLS:
+            yield from self.questions.asked(call_id, arguments)
 
     def returned(self, call_id: str, output: str, cwd: str | None) -> Iterator[Event]:
         call = self._open.pop(call_id, _Open("", {}, ()))
@@ -69,20 +82,26 @@ class Tools:
         elif call.changes and _PATCHED in text[:500]:
             yield replace(result, changed=call.changes)
         elif call.changes:
-            yield replace(result, failed=True, unchanged=calls.paths(call.changes))
+            refused = self._is_rejected(text) or (self.asks_the_user and text.startswith(_ABORTED))
+            yield replace(result, failed=True, refused=refused, unchanged=calls.paths(call.changes))
         elif call.name in _SHELLS and (running := _RUNNING.search(header)):
             self._running[running[1]] = call_id
             yield replace(result, running=True)
         elif call.name in _SHELLS:
-            yield replace(result, exit_code=exit_code, failed=exit_code is None)
-        elif call.name == "exec" and text.startswith("Script failed"):
-            yield replace(result, failed=True, unchanged=_rejected_in_script(call, text, cwd))
+            refused = exit_code is None and self._is_rejected(text)
+            yield replace(result, exit_code=exit_code, failed=exit_code is None, refused=refused)
+        elif call.name == "exec":
+            yield from self._script_ended(calls.string(call.arguments, "input"), result, cwd)
+        elif call.name in delegates.WAITING_TOOLS and (reports := self.delegates.waited(text)):
+            yield from (replace(result, text=""), *reports)
         else:
             yield result
             yield from self._followed_up(call, result, exit_code)
 
     def reported(self, call: ToolCalled, result: ToolReturned) -> Iterator[Event]:
         """The end of a command or a patch, which may come before or after the model is told of it."""
+        self._patched |= bool(call.targets)
+        result = replace(result, refused=result.refused and self.asks_the_user)
         process = next((process for process, owner in self._running.items() if owner == call.id), None)
         if call.id in self._open:
             self._reports[call.id] = result
@@ -98,54 +117,35 @@ class Tools:
         """Calls that ended, in a log that stops before the model was told."""
         yield from self._reports.values()
 
+    def _is_rejected(self, text: str) -> bool:
+        return self.asks_the_user and bool(_REJECTED.match(text[:2000]))
+
+    def _script_ended(self, script: str, result: ToolReturned, cwd: str | None) -> Iterator[Event]:
+        """A patch that was declined or failed its check is never reported, nor is a new plan."""
+        if result.text.startswith("Script failed"):
+            error = result.text.partition("apply_patch verification failed")[2]
+            named = tuple(path for path in scripts.patched_in(script, cwd) if path in error)
+            yield replace(result, failed=True, unchanged=named)
+        elif result.text.startswith(_ABORTED):
+            yield replace(result, failed=True)
+            # A patch takes no time, so one that was stopped was waiting for approval.
+            if calls.tools_in_script(script) == {"apply_patch"} and self.asks_the_user and not self._patched:
+                patch = ToolCalled(
+                    f"{result.id}/patch", "apply_patch", "", targets=scripts.patched_in(script, cwd)
+                )
+                yield patch
+                yield ToolReturned(patch.id, "", failed=True, refused=True, unchanged=patch.targets)
+        else:
+            yield result
+            if plan := scripts.plan_in(script):
+                yield events.TodosSet(plan)
+
     def _followed_up(self, call: _Open, result: ToolReturned, exit_code: int | None) -> Iterator[Event]:
         if call.name == "write_stdin" and exit_code is not None:
             if started := self._running.pop(str(call.arguments.get("session_id")), None):
                 yield ToolReturned(started, result.text[-_OUTPUT_END:], exit_code=exit_code)
-        elif call.name in _QUESTIONS:
-            for key, answer in calls.member(decode_or_none(result.text, dict), "answers").items():
-                yield events.Answered(
-                    f"{result.id}/{key}", "; ".join(map(str, calls.items(answer, "answers")))
-                )
-
-
-def command_line(command: Any) -> str:
-    """The script alone, where the command is a shell that is given one."""
-    if not isinstance(command, list):
-        return command if isinstance(command, str) else ""
-    words = [str(word) for word in command]
-    if words and _SHELL_PATCH.match(words[0]):
-        return "\n".join(words)
-    return words[-1] if len(words) > 2 and words[-2] in ("-lc", "-c", "-Command", "/c") else shlex.join(words)
-
-
-def command_report(call_id: str, item: dict[str, Any]) -> tuple[ToolCalled, ToolReturned]:
-    command = command_line(item.get("command"))
-    exit_code = calls.count(item, "exit_code")  # Codex writes -1 when the command did not run.
-    return (
-        ToolCalled(call_id, "exec_command", f"cmd: {command}", command or None),
-        ToolReturned(
-            call_id, calls.string(item, "aggregated_output", "stdout"), exit_code is None, exit_code
-        ),
-    )
-
-
-def patch_report(call_id: str, item: dict[str, Any], cwd: str | None) -> tuple[ToolCalled, ToolReturned]:
-    changes, diffs = [], []
-    for name, change in calls.member(item, "changes").items():
-        path, kind = calls.resolve(name, cwd), calls.string(change, "type")
-        diffs.append(f"{name}\n{calls.string(change, 'unified_diff', 'content')}")
-        if moved_to := calls.string(change, "move_path"):
-            changes += [FileChange(path, "deleted"), FileChange(calls.resolve(moved_to, cwd), "created")]
-        else:
-            changes.append(
-                FileChange(path, "created" if kind == "add" else "deleted" if kind == "delete" else "edited")
-            )
-    call = ToolCalled(call_id, "apply_patch", "\n".join(diffs), targets=calls.paths(changes))
-    result = ToolReturned(call_id, calls.string(item, "stdout", "stderr"))
-    if item.get("success", item.get("status") == "completed"):
-        return call, replace(result, changed=tuple(changes))
-    return call, replace(result, failed=True, unchanged=call.targets)
+        elif call.name in questions.TOOLS:
+            yield from self.questions.returned(result.id, result.text)
 
 
 def _unwrapped(output: str) -> tuple[str, int | None]:
@@ -153,10 +153,3 @@ def _unwrapped(output: str) -> tuple[str, int | None]:
     wrapper = decode_or_none(output, dict) if output.startswith('{"output":') else None
     exit_code = calls.count(calls.member(wrapper, "metadata"), "exit_code")
     return (output, None) if exit_code is None else (calls.string(wrapper, "output"), exit_code)
-
-
-def _rejected_in_script(call: _Open, text: str, cwd: str | None) -> tuple[str, ...]:
-    """A patch that fails its check is never reported, so the script and the error have to name the file."""
-    error = text.partition("apply_patch verification failed")[2]
-    script = calls.string(call.arguments, "input").replace("\\n", "\n")
-    return tuple(path for path in calls.paths(calls.patch_changes(script, cwd)) if path in error)

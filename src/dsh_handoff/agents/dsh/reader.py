@@ -1,5 +1,6 @@
 """DSH's events, turned into ours. The formats differ so little here that one reader takes them all."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,14 @@ _ROUTINE_KINDS = frozenset(
         marker.NOTICE_KIND,
     }
 )
-_WORK_REPORTS = ("subagent-settled", "agent-message", marker.FORWARDED_KIND)
+_FROM_AGENTS = ("subagent-settled", "agent-message", "team-message")
+_WORK_REPORTS = (*_FROM_AGENTS, "schedule", "webhook", marker.FORWARDED_KIND)
+# What DSH puts before a subagent's answer, such as "Agent 3f2a sent a message: ".
+_REPORT_OPENING = re.compile(
+    r"(?:Background subagent \S+ finished\b.*\n)?Its closing message:\n"
+    r"|Agent \S+ sent a message: \n|Team message from (?P<name>.+):\n"
+)
+_CUT_SHORT = ("aborted", "error", "interrupted", "max-tokens")
 # Bookkeeping, by the first part of its type. Any other type without a handler is reported as lost.
 _BOOKKEEPING = frozenset(
     """agent agent-preset approval assistant command compact compaction deliverables developer feedback hook
@@ -76,11 +84,15 @@ class DshReader(Reader):
         self._tools = Tools(info.cwd)
         self._window = 0
         self._approvals = Unanswered("approval")  # A cancelled one's call cannot be allowed later.
+        self._approval_calls: dict[str, str] = {}
+        self._asks_the_user = True
+        self._subagents: dict[str, str] = {}  # Their labels.
         self._inbox: dict[str, list[shapes.Message]] = {}
         self._handlers: dict[str, tuple[Any, Callable[[Any], Iterable[Event]]]] = {
             "agent/inbox/spliced": (shapes.Splice, self._queued),
-            "approval/asked": (dict, _approval_asked),
-            "approval/decided": (dict, _approval_decided),
+            "approval/asked": (dict, self._approval_asked),
+            "approval/decided": (dict, self._approval_decided),
+            "approval/policy": (dict, self._policy_set),
             "assistant/message": (shapes.Step, _step),
             "command/run": (dict, self._command),
             "compact/summary": (shapes.Summary, _compacted),
@@ -90,15 +102,16 @@ class DshReader(Reader):
             "request/context": (shapes.Route, self._route),
             "session/title": (dict, lambda data: [events.Titled(calls.string(data, "title"))]),
             "steering/message": (shapes.Message, self._message),
-            "subagent/catalog": (dict, _subagent),
+            "subagent/catalog": (dict, self._subagent),
             "todo/write": (dict, lambda data: [events.TodosSet(calls.todos(calls.items(data, "todos")))]),
-            "tool-workflow/agent-start": (dict, _subagent),
+            "tool-workflow/agent-start": (dict, self._subagent),
             "tool/call": (shapes.Call, self._call),
             "tool/code-dispatch": (shapes.Result, self._result),
             "tool/code-dispatch-start": (shapes.Call, self._call),
             "tool/ptc-dispatch": (shapes.Result, self._result),
             "tool/ptc-dispatch-start": (shapes.Call, self._call),
             "tool/result": (shapes.Result, self._result),
+            "turn/end": (dict, _turn_ended),
             "turn/start": (dict, lambda _: [events.TurnStarted()]),
             "user/message": (shapes.Message, self._message),
             "working-directory/change": (dict, self._moved),
@@ -120,8 +133,8 @@ class DshReader(Reader):
             shape, handle = handler
             for event in handle(decode(envelope.data, shape)):
                 yield from self._approvals.settled_by(event)
-                is_exit = isinstance(event, events.ToolReturned) and event.exit_code is not None
-                yield replace(event, time=envelope.time / 1000) if is_exit and envelope.time else event
+                is_result = isinstance(event, events.ToolReturned)
+                yield replace(event, time=envelope.time / 1000) if is_result else event
 
     def _message(self, data: shapes.Message) -> Iterable[Event]:
         message = data.message or data
@@ -140,7 +153,37 @@ class DshReader(Reader):
             return [events.Injected("task", text)]
         if source.kind == "user":
             return typed(text.removesuffix(_GOAL_ATTACHMENTS)) or [without_text(self.line)]
+        if kind in _FROM_AGENTS and not self.info.is_subagent:
+            return [self._report(source, text)]
         return [] if kind in _ROUTINE_KINDS else [events.Injected(kind, text, kind not in _WORK_REPORTS)]
+
+    def _report(self, source: shapes.Source, text: str) -> Event:
+        """Where a subagent ended badly, the sentence that says so stays."""
+        opening = _REPORT_OPENING.match(text)
+        name = source.sender_name or (opening and opening["name"]) or "subagent"
+        label = self._subagents.get(source.sender_session_id) or name
+        return events.SubagentReported(label, text[opening.end() if opening else 0 :])
+
+    def _subagent(self, data: dict[str, Any]) -> Iterator[Event]:
+        child, label = calls.string(data, "childId"), calls.string(data, "label")
+        self._subagents[child] = label
+        yield events.SubagentStarted(child, label)
+
+    def _policy_set(self, data: dict[str, Any]) -> Iterable[Event]:
+        self._asks_the_user = data.get("policy") != "never"  # Then DSH itself rejects every request.
+        return ()
+
+    def _approval_asked(self, data: dict[str, Any]) -> Iterator[Event]:
+        self._approval_calls[calls.string(data, "id")] = calls.string(data, "callId")
+        text = ": ".join(filter(None, (calls.string(data, "toolName"), calls.string(data, "reason"))))
+        yield events.Asked(calls.string(data, "id"), text, "approval")
+
+    def _approval_decided(self, data: dict[str, Any]) -> Iterator[Event]:
+        call_id = self._approval_calls.pop(calls.string(data, "id"), "")
+        if data.get("outcome") == "rejected" and self._asks_the_user:
+            self._tools.refused(call_id)
+        if data.get("outcome") != "cancelled":
+            yield events.Answered(calls.string(data, "id"), "")
 
     def _queued(self, splice: shapes.Splice) -> Iterable[Event]:
         queue = self._inbox.setdefault(splice.target, [])
@@ -158,12 +201,14 @@ class DshReader(Reader):
 
     def _result(self, result: shapes.Result) -> Iterable[Event]:
         if result.error and result.error.code == "TOOL_OUTCOME_UNKNOWN":
-            return ()  # Written on resuming after a crash. The call still has no outcome.
+            return  # Written on resuming after a crash. The call still has no outcome.
         body: shapes.Message | shapes.Block = result.message or result
         if body.content and body.content[0].type == "tool-result":
             body = body.content[0]
         call_id = result.sub_call_id or result.call_id or body.tool_call_id
-        return self._tools.returned(call_id, shapes.text_of(body.content), body.is_error)
+        if result.error and result.error.code == "ASK_CANCELLED":
+            yield from self._tools.dismissed(call_id)
+        yield from self._tools.returned(call_id, shapes.text_of(body.content), body.is_error)
 
     def _route(self, route: shapes.Route) -> Iterator[Event]:
         if route.context_window > 0 and route.context_window != self._window:
@@ -195,14 +240,12 @@ def _step(step: shapes.Step) -> Iterator[Event]:
     yield events.ModelAnswered(uncached, usage.cache_read_tokens, usage.output_tokens)
 
 
-def _approval_asked(data: dict[str, Any]) -> Iterator[Event]:
-    text = ": ".join(filter(None, (calls.string(data, "toolName"), calls.string(data, "reason"))))
-    yield events.Asked(calls.string(data, "id"), text, "approval")
-
-
-def _approval_decided(data: dict[str, Any]) -> Iterator[Event]:
-    if data.get("outcome") != "cancelled":
-        yield events.Answered(calls.string(data, "id"), "")
+def _turn_ended(data: dict[str, Any]) -> Iterator[Event]:
+    reason = calls.string(calls.member(data, "reason"), "kind")
+    if reason == "completed":
+        yield events.TurnEnded()
+    elif reason in _CUT_SHORT:
+        yield events.Interrupted()
 
 
 def _compacted(data: shapes.Summary) -> Iterator[Event]:
@@ -217,7 +260,3 @@ def _goal(change: shapes.GoalChange) -> Iterator[Event]:
         yield events.GoalSet(None, "cleared")
     else:
         yield events.GoalSet(None if goal.phase == "complete" else goal.objective, goal.phase)
-
-
-def _subagent(data: dict[str, Any]) -> Iterator[Event]:
-    yield events.SubagentStarted(calls.string(data, "childId"), calls.string(data, "label"))

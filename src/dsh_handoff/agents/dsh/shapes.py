@@ -38,6 +38,8 @@ class Source(Shape):
     handoff_id: str = ""
     document: str = ""  # Set where a brief is a saved document that the user loaded.
     level: str = ""
+    sender_session_id: str = ""
+    sender_name: str = ""
     sections: Any = None  # The named parts of a runtime context. Other kinds may use the name otherwise.
 
 

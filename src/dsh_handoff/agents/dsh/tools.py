@@ -14,12 +14,14 @@ from dsh_handoff.sessions.events import (
     Event,
     FileChange,
     PlanSet,
+    SubagentReported,
     ToolCalled,
     ToolReturned,
 )
 from dsh_handoff.sessions.records import decode_or_none
 
 _SHELLS = ("bash", "pwsh")
+_DELEGATES = ("subagent", "subagent_fork")
 _TAIL = 2000  # Holds every status marker, and a spill notice with a long path.
 _SPILL_NOTICE = re.compile(r"\(.* Full formatted result stored at: .*\)")
 _SHELL_RESET = re.compile(r"The persistent \w+ shell was reset;")
@@ -44,6 +46,8 @@ class _Open(NamedTuple):
     changes: tuple[FileChange, ...]
     plan: str
     cwd: str | None
+    arguments: calls.Arguments
+    refused: bool = False
 
 
 class Tools:
@@ -60,15 +64,16 @@ class Tools:
         arguments = calls.parse_arguments(raw_arguments)
         changes = _intended_changes(name, arguments, cwd)
         plan = calls.string(arguments, "plan") if name == "exit_plan_mode" else ""
-        self._open[call_id] = _Open(name, changes, plan, cwd)
+        self._open[call_id] = _Open(name, changes, plan, cwd, arguments)
         command = calls.string(arguments, "command") if name in _SHELLS else ""
         directory = calls.resolve(calls.string(arguments, "workdir"), cwd) if command else ""
         yield ToolCalled(
             call_id,
-            name,
+            calls.script_name(name, calls.string(arguments, "code")) if name == "run_code" else name,
             calls.readable(arguments),
             command=calls.run_in(command, directory, self._root) or None,
             targets=calls.paths(changes),
+            reads=_reads(name, arguments, cwd),
         )
         if name == "ask_user_question":
             for question in calls.items(arguments, "questions"):
@@ -77,12 +82,27 @@ class Tools:
             yield PlanSet(plan)
             yield Asked(call_id, calls.PLAN_QUESTION, "approval")
 
+    def refused(self, call_id: str) -> None:
+        if call := self._open.get(call_id):
+            self._open[call_id] = call._replace(refused=True)
+
+    def dismissed(self, call_id: str) -> Iterator[Event]:
+        """Closes the questions of a call that the user would not answer."""
+        call = self._open.get(call_id)
+        for question in calls.items(call and call.arguments, "questions"):
+            yield Answered(f"{call_id}/{calls.string(question, 'id')}", "")
+
     def returned(self, call_id: str, text: str, failed: bool) -> Iterator[Event]:
         call = self._open.pop(call_id, None)
         job = self._settled_early.pop(call_id, None)
         result = ToolReturned(call_id, text, failed, spills=_spills(text))
         if call is None:
             yield result
+        elif call.refused and failed:
+            yield replace(result, refused=True, unchanged=calls.paths(call.changes))
+        elif call.name in _DELEGATES and not (failed or result.spills or text.startswith("started ")):
+            yield replace(result, text="")
+            yield SubagentReported(calls.string(call.arguments, "description"), text)
         elif call.name in _SHELLS and not failed:
             yield from self._command_ended(result, job)
         elif call.changes:
@@ -124,7 +144,7 @@ class Tools:
         if not result.failed and result.text.startswith("Plan approved"):
             self._approved_plan = plan
             yield Answered(result.id, "")
-        elif result.failed and _PLAN_FEEDBACK in result.text:
+        elif not result.failed or _PLAN_FEEDBACK in result.text:  # Dismissed, or sent back.
             yield PlanSet(self._approved_plan)
             yield Answered(result.id, result.text.partition("; their feedback: ")[2])
 
@@ -144,6 +164,12 @@ def _intended_changes(name: str, arguments: calls.Arguments, cwd: str | None) ->
     if writes and (path := calls.string(arguments, "file_path", "path")):
         return (FileChange(calls.resolve(path, cwd), "created" if operation == "create" else "edited"),)
     return ()
+
+
+def _reads(name: str, arguments: calls.Arguments, cwd: str | None) -> tuple[str, ...]:
+    views = name == "str_replace_editor" and arguments.get("command") == "view"
+    path = calls.string(arguments, "file_path", "path") if views or name in ("read", "read_image") else ""
+    return (calls.resolve(path, cwd),) if path else ()
 
 
 def _with_changes(result: ToolReturned, call: _Open) -> ToolReturned:
