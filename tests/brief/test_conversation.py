@@ -239,4 +239,4 @@ def test_an_answer_cannot_pass_for_the_user_or_for_structure(pieces, is_cut_off)
     assert sum(token.type == "heading_open" for token in tokens) == 3
     assert not any(token.type in ("fence", "html_block") for token in tokens)
     assert re.findall(r"^\d+\..*", brief, re.MULTILINE) == ["1. Go.", "2. **Current request:** Go."]
-    assert split_marked(f"{brief}Mine.") == ("0" * 16, "Mine.")
+    assert split_marked(f"{brief}Mine.") == (["0" * 16], "Mine.", "")
