@@ -7,19 +7,18 @@ from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote_to_bytes
 
 from dsh_handoff.redaction.finder import LONGEST_CUE, Finder
+from dsh_handoff.redaction.fingerprints import Fingerprints
 from dsh_handoff.redaction.spans import COVER, Kind, Span, decode, encode
 from dsh_handoff.redaction.values import is_distinctive
 from dsh_handoff.redaction.view import View
 
-# Shorter values are removed only as whole words: `hunter2` goes, and a hash that holds `a1b2c3` stays.
-_MATCHES_INSIDE_WORDS = 10
-_INSIDE_WORD = re.compile(rb"(?<=[A-Za-z0-9])(?<!%[0-9A-F]{2})(?<!\s-[A-Za-z])[A-Za-z0-9]")
 # A shorter line of a key or a file may well be ordinary text.
 _LINE_OF_A_KEY = re.compile(rb"[A-Za-z0-9+/=]{24,}")
 _ESCAPED = re.compile(rb"""\\(["'\\$!`])""")
 
 
 def _spellings(value: bytes) -> set[bytes]:
+    """The value as it is, escaped once or twice for JSON, and encoded for a URL."""
     if value.isalnum():
         return {value}
     text = decode(value)
@@ -45,55 +44,89 @@ def _readings(value: bytes, kind: Kind) -> set[bytes]:
     return readings
 
 
+class _Remembered(NamedTuple):
+    kind: Kind
+    value: bytes  # The one that this is a spelling of.
+
+
 class _Tier(NamedTuple):
-    values: list[bytes]
+    spellings: list[bytes]
     finder: Finder
 
 
 class Memory:
+    """Values in clear, which no file holds, and the fingerprints of those that earlier sessions showed."""
+
     def __init__(self) -> None:
-        self._kinds: dict[bytes, Kind] = {}
+        self._by_spelling: dict[bytes, _Remembered] = {}
+        # The others were only in the environment, and are no business of the chain's.
+        self._shown: set[bytes] = set()
         self._unindexed: list[bytes] = []
         self._tiers: list[_Tier] = []
+        self._inherited = Fingerprints(b"")
 
     def __len__(self) -> int:
-        return len(self._kinds)
+        return len(self._by_spelling) + len(self._inherited)
 
     def add(self, value: bytes, kind: Kind) -> None:
         """Ignores a value such as `postgres`, which elsewhere is most likely an ordinary word."""
-        if value in self._kinds:
+        if kind != "environment":
+            self._shown.add(value)
+        if value in self._by_spelling:
             return
         for reading in _readings(value, kind):
             if is_distinctive(reading, certain=kind == "environment"):
                 for spelling in _spellings(reading):
-                    if spelling.partition(b"\0")[0] and COVER not in spelling and spelling not in self._kinds:
-                        self._kinds[spelling] = kind
-                        self._unindexed.append(spelling)
+                    if spelling.partition(b"\0")[0] and COVER not in spelling:
+                        self._keep(spelling, _Remembered(kind, value))
 
     def learn_from(self, other: "Memory") -> None:
-        for spelling, kind in other._kinds.copy().items():  # A copy, since its own thread may be adding.
-            if spelling not in self._kinds:
-                self._kinds[spelling] = kind
-                self._unindexed.append(spelling)
+        # Copies, since its own thread may be adding.
+        for spelling, remembered in other._by_spelling.copy().items():
+            self._keep(spelling, remembered)
+        self._shown |= other._shown.copy()
+
+    def inherit(self, fingerprints: Fingerprints) -> None:
+        if self._inherited.key != fingerprints.key:
+            self._inherited = Fingerprints(fingerprints.key)
+        self._inherited.update(fingerprints)
+
+    def fingerprints(self, key: bytes) -> Fingerprints:
+        """Of the values that this session has shown, and of those that it inherited."""
+        fingerprints = Fingerprints(key)
+        if self._inherited.key == key:
+            fingerprints.update(self._inherited)
+        for spelling, remembered in self._by_spelling.items():
+            if remembered.value in self._shown:
+                fingerprints.add(spelling, remembered.kind)
+        return fingerprints
+
+    @property
+    def has_shown_any(self) -> bool:
+        return bool(self._shown or len(self._inherited))
 
     def find(self, data: bytes) -> Iterator[Span]:
         self._index()
-        for values, finder in self._tiers:
-            for index, start in finder.find(data):
-                value = values[index]
-                end = start + len(value)
-                if data.startswith(value, start) and (
-                    len(value) >= _MATCHES_INSIDE_WORDS
-                    or not (_INSIDE_WORD.match(data, start) or _INSIDE_WORD.match(data, end))
-                ):
-                    yield Span(start, end, self._kinds[value])
+        for tier in self._tiers:
+            for number, start in tier.finder.find(data):
+                spelling = tier.spellings[number]
+                if data.startswith(spelling, start):
+                    remembered = self._by_spelling[spelling]
+                    self._shown.add(remembered.value)
+                    yield Span(start, start + len(spelling), remembered.kind)
+        yield from self._inherited.find(data)
+
+    def _keep(self, spelling: bytes, remembered: _Remembered) -> None:
+        if spelling not in self._by_spelling:
+            self._by_spelling[spelling] = remembered
+            self._unindexed.append(spelling)
 
     def _index(self) -> None:
         """A finder cannot grow. Tiers of rising size keep the cost of rebuilding near linear."""
         values, self._unindexed = self._unindexed, []
         if not values:
             return
-        while self._tiers and len(self._tiers[-1].values) <= max(256, 4 * len(values)):
-            values += self._tiers.pop().values
+        while self._tiers and len(self._tiers[-1].spellings) <= max(256, 4 * len(values)):
+            values += self._tiers.pop().spellings
         cues = [value[:LONGEST_CUE].partition(b"\0")[0] for value in values]
         self._tiers.append(_Tier(values, Finder(cues)))

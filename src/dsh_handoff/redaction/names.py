@@ -39,6 +39,7 @@ _MAYBE = re.compile(
     r"(?:keys?|cookie|\b(?:auth|salt|pat|ak|otp|totp|session|sessdata)|sessionid|sessid)" + _QUALIFIERS + "|"
     r"\b(?:password|secret|token|api key) (?!.*\b(?:id|ids|name|file|path|dir|url|uri|sha|digest|version|arn"
     r"|ref|type|uuid|guid|checksum|fingerprint|prefix|pattern|regex|re|address|contract|endpoint|chars"
+    r"|count|limit|usage|budget"
     r"|py|js|ts|go|rs|md|txt|json|ya?ml)\b)"
 )
 HARMLESS_NAMES = (
@@ -47,7 +48,7 @@ HARMLESS_NAMES = (
     r"|entry|node|file|kms|web ?socket|restore|query|table|tenant|start|end|release) ?keys?"
     r"|\b(?:page|next|prev|continuation|pagination|sync|cursor|resume|cancel|cancellation|idempotency|max|min"
     r"|num|total|input|output|prompt|completion|cached|reasoning|eos|bos|pad|unk|sep|cls|mask|stop|special"
-    r"|public key|design) ?tokens?"
+    r"|public key|design|lock|change|starting|sequence|forward|backward) ?tokens?"
     r"|\b(?:first|second|last|next|single|multi|two|render|high|low|band|tests?|cs|led|gpio) (?:pass|pin)"
     r"|\b(?:existing|pull|tls|from) secrets?|^oldpwd|nopasswd|\bsigningkey)"
 )

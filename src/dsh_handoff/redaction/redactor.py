@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dsh_handoff.home import dsh_home
 from dsh_handoff.redaction import kingfisher
+from dsh_handoff.redaction.fingerprints import Fingerprints
 from dsh_handoff.redaction.known import known_secrets
 from dsh_handoff.redaction.memory import Memory
+from dsh_handoff.redaction.randomness import could_be_a_name
 from dsh_handoff.redaction.spans import (
     BOUNDARY,
     Span,
@@ -18,6 +20,7 @@ from dsh_handoff.redaction.spans import (
     encode,
     replace,
 )
+from dsh_handoff.redaction.spread import Names
 from dsh_handoff.redaction.view import View
 
 # Large enough to spread the cost of a scan over many short texts, and small enough that no single call
@@ -40,6 +43,7 @@ class Redactor:
     def __init__(self, known: Iterable[str] = ()) -> None:
         self._memory = Memory()
         self._known: set[str] = set()
+        self.names = Names()
         self.add_known(known)
 
     @property
@@ -57,6 +61,20 @@ class Redactor:
     def learn_from(self, other: "Redactor") -> None:
         """Remember all that it does."""
         self._memory.learn_from(other._memory)
+
+    def inherit(self, fingerprints: Fingerprints) -> None:
+        """Also remove the values that have these fingerprints."""
+        self._memory.inherit(fingerprints)
+
+    def fingerprints(self, key: Callable[[], bytes]) -> Fingerprints | None:
+        """Of all that it has removed or inherited. None, without asking for the key, if that is nothing."""
+        return self._memory.fingerprints(key()) if self._memory.has_shown_any else None
+
+    def learn(self, texts: Sequence[str]) -> None:
+        """Remember the secrets in texts that are not themselves written anywhere."""
+        encoded = list(map(encode, texts))
+        for block in _blocks(encoded, range(len(encoded))):
+            self._recognise([View(_join(encoded, block))])
 
     def redact(self, text: str) -> str:
         return self.redact_all([text])[0]
@@ -89,7 +107,11 @@ class Redactor:
             view = View(data)
             [spans] = self._recognise([view])
             found = self._recall(view) + spans
-            fresh = [Span(max(0, start - seen), end - seen, kind) for start, end, kind in found if end > seen]
+            fresh = [
+                Span(max(0, span.start - seen), span.end - seen, span.kind)
+                for span in found
+                if span.end > seen
+            ]
             yield decode(replace(data[seen:], fresh))
             context = data
             if len(context) > _STREAM_CONTEXT_BYTES:
@@ -110,16 +132,19 @@ class Redactor:
 
     def _remember(self, view: View, spans: list[Span]) -> list[Span]:
         found = []
-        for start, end, kind in spans:
-            if rest := _REST_OF_CHARACTER.match(view.data, end):
-                end = rest.end()
-            if readable := _READABLE.search(view.data, start, end):
-                self._memory.add(readable[0], kind)
-                found.append(view.original(Span(*readable.span(), kind)))
+        for span in spans:
+            rest = _REST_OF_CHARACTER.match(view.data, span.end)
+            if readable := _READABLE.search(view.data, span.start, rest.end() if rest else span.end):
+                if not (span.is_guess and could_be_a_name(readable[0])):
+                    self._memory.add(readable[0], span.kind)
+                found.append(view.original(Span(*readable.span(), span.kind)))
         return found
 
     def _recall(self, view: View) -> list[Span]:
-        return [*map(view.original, self._memory.find(view.data))]
+        found = self._memory.find(view.data)
+        return [
+            view.original(span) for span in found if self.names.is_the_secret(view.data, span.start, span.end)
+        ]
 
 
 def _blocks(texts: list[bytes], indexes: Iterable[int]) -> Iterator[list[int]]:

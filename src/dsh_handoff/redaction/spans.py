@@ -24,6 +24,8 @@ class Span(NamedTuple):
     start: int
     end: int
     kind: Kind
+    is_guess: bool = False
+    """No syntax ties the value to a secret's name: only its look, or a word near it, speaks for one."""
 
 
 def encode(text: str) -> bytes:
@@ -48,9 +50,9 @@ def distribute(spans: Iterable[Span], lengths: Iterable[int]) -> list[list[Span]
     """Spans in pieces of these lengths that were joined, for each piece and counted from its start."""
     starts = [0, *accumulate(lengths)]
     found: list[list[Span]] = [[] for _ in starts[1:]]
-    for start, end, kind in spans:
-        number = bisect_right(starts, start) - 1
-        found[number].append(Span(start - starts[number], end - starts[number], kind))
+    for span in spans:
+        number = bisect_right(starts, span.start) - 1
+        found[number].append(Span(span.start - starts[number], span.end - starts[number], span.kind))
     return found
 
 
@@ -58,8 +60,8 @@ def replace(data: bytes, spans: Iterable[Span]) -> bytes:
     """Overlapping spans become one placeholder, named after the longest of those that start first."""
     pieces: list[bytes] = []
     done = 0
-    for start, end, kind in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if start >= done:
-            pieces += data[done:start], f"<redacted:{kind}>".encode()
-        done = max(done, end)
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if span.start >= done:
+            pieces += data[done : span.start], f"<redacted:{span.kind}>".encode()
+        done = max(done, span.end)
     return b"".join([*pieces, data[done:]]) if pieces else data

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from dsh_handoff.redaction.fitted import COMMON_PAIRS, SHORT_WORDS
 from dsh_handoff.redaction.spans import COVER
 
 PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
@@ -13,16 +14,6 @@ _TECHNICAL = re.compile(
     rb"(?:1|2|3|4|5|6|8|12|16|32|64|128|256|384|509|512|2048|4096|25519)(?![0-9])|k8s|i18n|2fa|e2e|auth0",
     re.I,
 )
-# The letters that follow each letter in 98.5% of the pairs in words of Python source, and a few more for
-# Pinyin. Nearly half of all random pairs are missing from it.
-_FOLLOWERS = (
-    "a:abcdefgiklmnoprstuvwxy b:abcdefijloprstuy c:abcdefhiklmoprstuy d:abcdefgilmnorstuvy "
-    "e:abcdefghiklmnopqrstuvwxy f:acdefilnorstuy g:aeghilmnorsu h:aeilmorstuy i:abcdefgklmnoprstuvxz "
-    "j:aeiosu k:aeilnosuw l:abcdefgilmnopstuvy m:abdeilmopstuy n:abcdefghiklmnoprstuvy "
-    "o:abcdefgiklmnoprstuvwxy p:acdefhiloprstuy q:ilu r:abcdefgiklmnoprstuvwy s:acdefhiklmnopqstuwy "
-    "t:abcdefhilmnoprstuvwyz u:abcdefgilmnoprst v:aeio w:aehilnors x:aceipt y:aceilmnopst z:aehio"
-)
-COMMON_PAIRS = frozenset((row[0] + letter).encode() for row in _FOLLOWERS.split() for letter in row[2:])
 # Random text changes between cases and digits every second or third character; camelCase far less often.
 _ERRATIC = re.compile(
     rb"(?=[a-z][A-Z][a-z]?(?![a-z])[A-Z0-9]|[A-Z]{2}[a-z]|(?<![a-z]{2})[a-z][A-Z]"
@@ -45,7 +36,9 @@ _MASK = re.compile(rb"\*{3}|[xX]{5}|\.\.\.|\xe2\x80[\xa6\xa2]|\xe2\x97\x8f|0{12}
 _UNMASKED = re.compile(rb"(?![xX0]{5})[A-Za-z0-9]{16,}")
 _FILLER = re.compile(
     rb"(?:^|[^a-z])(?:your|example|placeholder|redacted|dummy|fake|sample|replace|insert|todo|tbd|fixme|here"
-    rb"|change[-_ ]?(?:me|this)|hidden|masked|x{3,})(?![a-z])|^your",
+    rb"|change[-_ ]?(?:me|this)|hidden|masked|x{3,})(?![a-z])|^your"
+    rb"|^(?:test|mock|stub|(?:in)?valid|expired|stale|bad|wrong)[-_]?(?:[a-z]+[-_])?(?:token|secret|key|jwt)"
+    rb"|^(?:invalid|bad|wrong)[-_]?pass",
 )
 _DEFAULTS = re.compile(
     rb"(?:my|test|admin|root|user|pass|password|secret|postgres(?:ql)?|mysql|minio|redis|guest|default|local"
@@ -55,6 +48,10 @@ _DEFAULTS = re.compile(
 )
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _DIGEST = re.compile(f"[0-9a-f]{{7,128}}|{UUID}".encode(), re.I)
+# `userName`, `user_name`, `user.name` or `User2Name`, but not `UserName`.
+_JOINED_AS_IN_CODE = re.compile(rb"\A[a-z]+[A-Z]|[^A-Za-z!@#][A-Za-z]")
+# `...2031`, `...123`, `...!` or `...@7`.
+_ENDS_AS_A_PASSWORD = re.compile(rb"(?:[0-9]{4}|123|[!@#$][0-9]*)\Z")
 # Judging the start of a value is enough, and keeps the cost of a huge one flat.
 JUDGED_BYTES = 96
 _LONGEST_REFERENCE = 512
@@ -66,6 +63,15 @@ def oddness(word: bytes) -> float:
     word = word.lower()
     odd = sum(word[at : at + 2] not in COMMON_PAIRS for at in range(len(word) - 1))
     return odd if len(word) > 3 else 0.5 * (odd > 0 or len(word) == 1)
+
+
+def words_in(value: bytes) -> list[bytes]:
+    """The pieces that are words beyond doubt: `Auth`, `cfg` and `retries`, but not `Qux` or `iKs`."""
+    return [
+        piece
+        for piece in PIECE.findall(value)
+        if piece.lower() in SHORT_WORDS or (len(piece) > 4 and oddness(piece) <= len(piece) // 8)
+    ]
 
 
 def is_wordy(value: bytes, *, numbers: bool = False) -> bool:
@@ -87,6 +93,18 @@ def _is_wordy(value: bytes, numbers: bool) -> bool:
     letters = sum(map(len, words))
     odd = sum(map(oddness, words)) + len(_ERRATIC.findall(value)) / 2
     return odd <= max(1, letters / 7) and not value.isdigit()
+
+
+def reads_as_code(value: bytes) -> bool:
+    """Words joined as names and expressions join them: `retryOn401`, `s.cfg.DryRun`, `NO_PROMPT=0`.
+
+    People make passwords of words too, so this decides only where little else speaks for a secret.
+    """
+    value = value[:JUDGED_BYTES]
+    words = words_in(value)
+    is_spelled = len(words) >= 2 and sum(map(len, words)) >= 0.55 * sum(map(len, PIECE.findall(value)))
+    is_joined = len(words) >= 3 or _JOINED_AS_IN_CODE.search(value)
+    return is_spelled and bool(is_joined) and not _ENDS_AS_A_PASSWORD.search(value)
 
 
 def is_placeholder(value: bytes) -> bool:

@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator
 
 from dsh_handoff.redaction.names import Holds, holds
-from dsh_handoff.redaction.randomness import is_chosen
+from dsh_handoff.redaction.randomness import is_chosen, is_generated
 from dsh_handoff.redaction.rules.literals import (
     Value,
     is_literal,
@@ -26,7 +26,7 @@ from dsh_handoff.redaction.rules.rule import (
     rule,
 )
 from dsh_handoff.redaction.spans import Span
-from dsh_handoff.redaction.values import is_digest, is_random, is_wordy
+from dsh_handoff.redaction.values import is_digest, is_random, is_wordy, reads_as_code
 
 _SPACE = r"[\ \t]{0,40}+"
 _NEXT_LINE = r"\r?\n[\ \t]{0,40}+"
@@ -89,6 +89,8 @@ _DIRECTIVE = compiled(
     r"|\b(?:login|user)\ +\S+|\bconfig(?:ure)?\ set)\ \Z"
 )
 _AMBIGUOUS_NAME = re.compile(rb"(?i)(?:.*[_.-])?(?:pass|pin|pw|pwd|mnemonic)")
+# `arn:aws:secretsmanager:eu-west-1:123456789012:secret:name` names a secret and holds none.
+_PART_OF_AN_ADDRESS = re.compile(rb"\barn:\S*:\Z")
 _SCHEME = re.compile(rb"(?i)(?:bearer|basic|token) +")
 
 
@@ -106,16 +108,45 @@ def _read(match: Match) -> Iterator[Span]:
         return  # A closing tag, or the end of a link.
     if meaning is None or not (value := _value(match, before)):
         return
+    if _means_something_else(match, name, before, value) or _is_variable(match, name, value):
+        return
+    is_guess = False
     if name.isupper() and value.quoted and _is_noise(value.text):
         is_secret = True
     elif meaning is Holds.MAYBE:
-        is_secret = _is_generated_key(value, name, before)
+        is_secret, is_guess = _is_generated_key(value, name, before), True
     elif _is_firm(match, name, before):
         is_secret = _is_assigned_secret(value, meaning, name, _is_setting(match, value, name, before))
     else:
-        is_secret = _is_hinted_secret(value, meaning, name)
+        is_secret, is_guess = _is_hinted_secret(value, meaning, name), not name.startswith(b"-")
     if is_secret:
-        yield value.span(data, password=meaning is Holds.PASSWORD)
+        yield value.span(data, password=meaning is Holds.PASSWORD, is_guess=is_guess)
+
+
+def _means_something_else(match: Match, name: bytes, before: bytes, value: Value) -> bool:
+    """Whether the name, as it stands here, is another word of the same spelling."""
+    if name.startswith(b"--") and match[0].rstrip().endswith(b":"):
+        return match.string.startswith(b";", value.end) or name == b"--pass"  # A variable in CSS.
+    if name in (b"PASS", b"Pass") and not match[0].endswith(b"="):
+        is_verdict = before.endswith(b"--- ") or value.text.lower().startswith((b"test", b"pass"))
+        return is_verdict or reads_as_code(value.text)
+    if name == b"PWD" and not before.endswith(b";"):
+        return is_wordy(value.text)  # The working directory.
+    if name in (b"pin", b"Pin"):
+        return not value.text.isdigit()  # A version that is pinned, or a pin of a chip.
+    if b"mnemonic" in name.lower():
+        return not is_passphrase(value.text)  # A menu's shortcut, or an instruction in assembly.
+    return bool(_PART_OF_AN_ADDRESS.search(before)) and match[0].endswith(b":")
+
+
+def _is_variable(match: Match, name: bytes, value: Value) -> bool:
+    """Whether the value is a name in source code, where a literal would have quotes."""
+    if value.quoted or match.lastgroup != "assigned" or not match[0].endswith(b" "):
+        return False
+    if b":=" in match["assigned"] and not name.isupper():  # In capitals it is a Makefile's.
+        return True
+    is_in_an_expression = match.string.startswith((b",", b";", b")", b" {", b" }"), value.end)
+    return is_in_an_expression and reads_as_code(value.text)
 
 
 def _value(match: Match, before: bytes) -> Value | None:
@@ -182,6 +213,8 @@ def _is_assigned_secret(value: Value, meaning: Holds, name: bytes, is_setting: b
                 and not text.endswith(b"_key")
                 and is_literal(value)
             )
+        if not is_setting and reads_as_code(text) and not name.isupper():
+            return False
         return stands_out(value, 12 if text.isdigit() else 8) and _is_more_than_a_name(value, is_setting)
     is_ambiguous = bool(_AMBIGUOUS_NAME.fullmatch(name))
     if text.isdigit():
@@ -215,9 +248,11 @@ def _is_more_than_a_name(value: Value, is_setting: bool) -> bool:
 
 def _is_hinted_secret(value: Value, meaning: Holds, name: bytes) -> bool:
     text = value.text
-    if text.startswith(b"-") and is_wordy(text, numbers=True):
+    if text.startswith(b"-") and is_wordy(text.partition(b"=")[0], numbers=True):
         return False
     is_flag = name.startswith(b"-")
+    if not is_flag and reads_as_code(text) and not is_passphrase(text):
+        return False
     is_id_in_brackets = text.startswith(b"(") and is_digest(text[1:-1])
     if not is_flag and (is_resource_name(text) or is_id_in_brackets):
         return False
@@ -225,6 +260,8 @@ def _is_hinted_secret(value: Value, meaning: Holds, name: bytes) -> bool:
         if name == b"PASS" and is_wordy(text, numbers=True):
             return False  # A test runner's verdict.
         return stands_out(value) or ((is_flag or value.quoted) and is_passphrase(text))
+    if name.lower() == b"pass" and not is_generated(text, hinted=False):
+        return False  # A verb.
     # In a sentence, a hash after `token` is most likely a commit.
     is_commit = name.isalpha() and name.islower() and not value.quoted and len(text) == 40 and is_digest(text)
     return stands_out(value, 12) and is_random(text, 12) and not is_commit and not _is_labelled_id(text)
@@ -241,6 +278,8 @@ def _is_generated_key(value: Value, name: bytes, before: bytes) -> bool:
     is_named = len(name) > 6 and name.lower().endswith(b"key") and text.isalnum()
     shortest = 12 if is_mixed or is_named else 16
     if not _GENERATED.fullmatch(text) or not is_random(text, shortest) or not stands_out(value):
+        return False
+    if reads_as_code(text) or is_wordy(text.rstrip(string.digits.encode())):
         return False
     if name.isupper() and name.endswith((b"KEY", b"SALT")):
         return True

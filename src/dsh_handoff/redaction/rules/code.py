@@ -16,6 +16,7 @@ from dsh_handoff.redaction.values import is_digest, is_random, is_wordy
 
 _STRING = compiled(rf"({QUOTE})([^\n]*?)\1")
 _ARGUMENTS = rf"""(?>(?:(?P<quote>{QUOTE})[^\n]{{0,200}}?(?P=quote)|[^()"'`\xff]){{1,200}})"""
+_SQL_STATEMENT = re.compile(rb"(?i)\b(?:(?:create|alter) (?:user|role)|grant .* to) ")
 _ADDRESS = re.compile(rb"[\w.+-]+@[\w-]+\.[a-z.]+|jdbc:.*|.*=.*[,;].*=.*|[\w.-]+:[0-9]+")
 
 
@@ -44,8 +45,13 @@ def _hex_arguments(match: Match) -> Iterator[Span]:
 
 def _sql_password(match: Match) -> Iterator[Span]:
     """`identified by` is also plain English."""
-    is_sql = match[0].isupper() or b"user " in line_before(match.string, match.start(), 100).lower()
-    return password_after(match) if is_sql else likely_password_after(match)
+    if match[0].isupper() or _SQL_STATEMENT.search(line_before(match.string, match.start(), 100)):
+        return password_after(match)
+    return (
+        likely_password_after(match)
+        if match.string.startswith((b"'", b'"', b"\\"), match.end())
+        else iter(())
+    )
 
 
 RULES = [

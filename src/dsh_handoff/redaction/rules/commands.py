@@ -10,7 +10,7 @@ from dsh_handoff.redaction.rules.literals import (
     password_after,
     value_at,
 )
-from dsh_handoff.redaction.rules.rule import QUOTE, Match, Reader, Rule, compiled, line_before, rule
+from dsh_handoff.redaction.rules.rule import QUOTE, Match, Reader, Rule, compiled, followed, rule
 from dsh_handoff.redaction.spans import Span
 
 # The rest of one command, over continued lines.
@@ -20,8 +20,17 @@ _GAP = rf"(?:\ {{1,8}}|{QUOTE},\ ?)"
 _FLAG = r"""(?<=[\s"'])"""
 _WORD = r"[^\s|;&-][^\s|;&]{0,100}+"
 _OPTIONS = r"(?:\ -{1,2}[\w-]{1,20}){0,6}"
-_PIPED = compiled(
-    r"""(?:\b(?:echo|printf)\ (?:-[ne]+\ |["']%s["']\ )? | (?:\A\s*|=\ )(?=\\*["'])) (?=[^|]+\|[^|]*\Z)"""
+# Where the text that is piped on starts: after `echo -n `, `printf '%s\\n' `, or at PowerShell's bare string.
+_PRINTS = compiled(
+    r"""\b(?:echo|printf)\ (?:-[ne]+\ |--\ |\\*["']%s\n?\\*["']\ )? | (?:(?<![^\n])\ *|=\ )(?=\\*["'])"""
+)
+# From the end of that text to the command that reads it: `' | npx wrangler `.
+_PIPE = compiled(r"""\n?\\*["']? [\s\\]* \| (?:[\s\\]*+) [^|;&\n]* \Z""")
+_HERE_STRING = compiled(r"[^\n|;&<\xff]{0,200}+ <<<\ ?")
+# Commands that store what they read: `wrangler secret put`, `docker secret create`, `vercel env add`.
+_STORES = (
+    f"{followed('secret␣ secrets␣', 'put set create add versions␣add')} secret:put secret-tool␣store "
+    "keystore␣add keyring␣set pass␣insert env␣add kv␣put"
 )
 
 
@@ -44,15 +53,31 @@ def _user_and_password(match: Match) -> Iterator[Span]:
             yield from likely_password_after(match)  # A key in the user's place, with no password.
 
 
-def _piped_password(match: Match) -> Iterator[Span]:
+def _standard_input(match: Match) -> Value | None:
+    """The text that is piped into the command at the match, or given to it as a here-string."""
     data = match.string
-    line = line_before(data, match.start(), 300)
-    echo = _PIPED.search(line)
-    value = echo and value_at(data, match.start() - len(line) + echo.end())
+    if here := _HERE_STRING.match(data, match.end()):
+        return value_at(data, here.end())
+    for printing in _PRINTS.finditer(data, max(0, match.start() - 300), match.start()):
+        value = value_at(data, printing.end())
+        if value and _PIPE.match(data, value.end, match.start()):
+            return value
+    return None
+
+
+def _piped_password(match: Match) -> Iterator[Span]:
+    value = _standard_input(match)
     if value and match[0] == b"chpasswd":
         value = _after_user(value, b":")
     if value and is_literal(value):
-        yield value.span(data, password=True)
+        yield value.span(match.string, password=True)
+
+
+def _stored_secret(match: Match) -> Iterator[Span]:
+    """`env add` and `kv put` also store settings, which their arguments tell apart."""
+    is_for_secrets = match["store"] not in (b"env", b"kv") or any(map(holds, match["arguments"].split()))
+    if is_for_secrets and (value := _standard_input(match)) and is_literal(value):
+        yield value.span(match.string, password=False)
 
 
 def _printed_variable(match: Match) -> Iterator[Span]:
@@ -129,4 +154,5 @@ RULES = [
         r"sudo\ -S | chpasswd | (?i:passwd|--[pw]|kinit|convertto)",
         _piped_password,
     ),
+    rule(_STORES, r"(?P<store>[a-z-]++) (?=(?P<arguments>[^\n|;&<\xff]{0,200}+))", _stored_secret),
 ]

@@ -22,14 +22,14 @@ _LABEL = compiled(
     r"(?:[a-z]{2,12}[0-9]{0,3}|[A-Z][a-z]{2,11}|[A-Z]{4,8}|[UF]K|i) [-_] (?:[a-z]{2,8}[-_]|[0-9]{1,2}_)?"
 )
 _SECRET_LABEL = re.compile(rb"(?:tk|tok|token|pat|secret|api|apikey|sess|ak|sk)[-_]")
-# Labelled ids and hashes; then public keys and certificates, images, archives, and addresses.
+# Labelled ids and hashes; then public keys and certificates, images, archives, GitHub's ids, and addresses.
 _PUBLIC_OPENING = compiled(
     r"""(?:pk|pub|sha\d*|md5|req|resp|msg|call|(?:srv)?toolu|(?:chat)?cmpl|cs|o[cmnu])[-_]
     | MI[GI] | MF[kw] | MCow | AAAA[BCE] | LS0tL | iVBOR | /9j/ | R0lGOD | H4sI | UEsDB | AGFzb
-    | age1 | bc1 | baf[yk]"""
+    | [A-Z]{1,6}_k[gw][A-Z] | age1 | bc1 | baf[yk]"""
 )
 _PATH = re.compile(rb"/?(?:[a-z]{3,}|[A-Z]{4,}|v?[0-9]{1,20}|[A-Z][a-z]{3,})(?:[-_][a-z]{2,})*/")
-_ADDRESS = re.compile(rb"(?:https?|file|s3|gs|oss|git|ssh)://|www\.|\.(?:com|cn|org|net|io)/")
+_ADDRESS = re.compile(rb"(?:https?|file|s3|gs|oss|git|ssh)://|\barn:|www\.|\.(?:com|cn|org|net|io)/")
 _ACCOUNT_AND_SLASH = re.compile(rb"(?i)(?<![/\w])(?:admin|root|sys\w{0,3})/\Z")
 _DOCUMENT = re.compile(rb"/(?:d|docx?|docs|document|wiki|sheets|folders|file|watch|video)[/?]")
 # A file, a function or a mailbox.
@@ -80,7 +80,7 @@ def _is_secret_by_itself(text: bytes, body: bytes) -> bool:
         return False
     digits = text.rstrip(b"=").translate(_URL_SAFE_TO_PLAIN)
     decoded = base64.b64decode(digits[: len(digits) // 4 * 4])
-    if decoded.isascii():
+    if "\ufffd" not in decoded.decode(errors="replace")[:-1]:  # Text, which may be cut mid-character.
         return any(len(run) >= 24 and is_generated(run, hinted=False) for run in _TOKEN.findall(decoded))
     could_be_an_id = body != text or body.islower() or body.isupper()
     return len(body) >= (_LONG if could_be_an_id else 16)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dsh_handoff.redaction.randomness import is_chosen, is_generated
 from dsh_handoff.redaction.rules.hints import REACH, Hint, hint_for
-from dsh_handoff.redaction.rules.literals import Value, stands_out
+from dsh_handoff.redaction.rules.literals import Value, stands_out_from_code
 from dsh_handoff.redaction.rules.rule import Match, compiled, line_before, rule
 from dsh_handoff.redaction.rules.shapes import generated_at
 from dsh_handoff.redaction.spans import Span
@@ -60,8 +60,10 @@ def _read(match: Match) -> Iterator[Span]:
         # Read again without the limit, which can fall inside a word.
         if word := _CANDIDATE.match(data, found.start()):
             value = Value(word.start(), word[0], False)
-            if (_is_secret_digest if word["digest"] else _is_password)(data, value) and stands_out(value):
-                yield value.span(data, password=not word["digest"])
+            if (_is_secret_digest if word["digest"] else _is_password)(data, value) and stands_out_from_code(
+                value
+            ):
+                yield value.span(data, password=not word["digest"], is_guess=True)
 
 
 RULES = [

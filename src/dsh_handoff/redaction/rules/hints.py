@@ -28,8 +28,8 @@ _WORD = compiled(f"{WORD} | {HAN}+")
 # For a line's words in lower case, with a space between them.
 _HINT = re.compile(
     rf"(?P<HARMLESS>(?=[a-z])\b(?:{HARMLESS_NAMES}"
-    r"|(?:(?:app|client|key|open|union|corp|[gu]u?|k)?ids?|sid|jti|identifier|hash\w*|sha|digest|checksum"
-    r"|integrity|etag|fingerprint|thumbprint|nonce|cursor|public|pub|pubkey|publishable|sitekey|cert|certificate"
+    r"|(?:(?:app|client|key|open|union|corp|[gu]u?|k)?ids?|sid|jti|identifier|hash\w*|sha|digest|\w*sums?"
+    r"|integrity|etag|fingerprint|thumbprint|nonce|cursor|marker|public|pub|pubkey|publishable|sitekey|cert|certificate"
     r"|signature|(?:ssh|sk) (?:rsa|ed|dss)|version|commit|revision|serial|mappings|boundary|peer|constraint"
     r"|index|dkim|dnskey|verify keys?)\b)"
     r"|公钥|哈希|指纹|证书|编号|标识|序列号|版本|提交|订单|单号|流水号)"
@@ -41,6 +41,10 @@ _HINT = re.compile(
     r"|(?P<SECRET>secret|(?:api|app|access|auth|private|license|master|bot|shared) ?(?:key|token)s?\b"
     r"|(?<=[^ -~] )key\b|authorization|密钥|秘钥|密鑰|密匙|金鑰|私钥|令牌|凭证)"
     r"|(?P<TOKEN>token|cookie|web ?hook|\w session\b(?! id)|\b(?:[acs]k|pat)\b|订阅|机器人)|(?P<KEY>keys?\b)"
+)
+# "pass it on", "the tests pass.", `--- PASS: TestLogin`, "bypass"
+_PASS_AS_A_WORD = compiled(
+    r"(?<![\w.$-])[pP]ass(?=\ [a-z]+\b|\ `|[.,;]) | \bPASS:?\ [tT]est | (?i:by|com|sub)pass"
 )
 _CLOSERS = r"""[\\"'`*\ ]*+"""
 _LABEL = compiled(rf"""(?<![\w.-]) ([\w.-]++) \]?{_CLOSERS} (?::?=|:(?=.)|=>|：) [\\"'`*(\[\ ]*+ \Z""")
@@ -79,7 +83,7 @@ _REMARK = compiled(
 @lru_cache(maxsize=1024)
 def _last_hint(text: bytes) -> Hint | None:
     """The last telling word decides: `password hash` is a hash, and `certificate password` a password."""
-    words = b" ".join(_WORD.findall(text)).decode().lower()
+    words = b" ".join(_WORD.findall(_PASS_AS_A_WORD.sub(b" ", text))).decode().lower()
     kinds = [match.lastgroup for match in _HINT.finditer(words)]
     return Hint[kinds[-1]] if kinds and kinds[-1] else None
 

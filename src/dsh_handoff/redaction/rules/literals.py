@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dsh_handoff.redaction.rules.rule import QUOTE, Match, compiled
 from dsh_handoff.redaction.spans import Span
-from dsh_handoff.redaction.values import is_placeholder, is_wordy
+from dsh_handoff.redaction.values import is_placeholder, is_wordy, reads_as_code, words_in
 
 _QUOTED = compiled(
     rf"""
@@ -21,16 +21,21 @@ _BARE_PART = r"""[A-Za-z0-9_!\#-%(-+\--:=-\[\]^{-~] | [&;,](?![A-Za-z_][\w.\ -]{
     | (?<=\w)["'`](?=\w) | \\(?=[!-&(-~])(?!\\*+")"""
 _BARE_LIMIT = 128
 _BARE = compiled(rf"(?:{QUOTE}(?=\w))? ((?:{_BARE_PART}){{1,{_BARE_LIMIT}}})")
+# `pass}...`, where a word ends a structure, and `...)](`, where a link in Markdown ends.
+_ENDS_AT_A_CLOSER = re.compile(rb"[a-z]{4,}(?=[)\]}])|[^()]+(?=\)\]\()")
 _BARE_REST = re.compile(rb"[\w+/=.%~-]*")
 _BETWEEN_STRINGS = compiled(r"\s.* | .*\s | [+.&,].*[+.&,(] | [,;)\]}].*[\s(\[{:=,].* | [,:;)\]}>]+")
 _PUNCTUATION_AS_SPACE = bytes.maketrans(b"()[]<>\\=,;|", b" " * 11)
 _CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
 
 _EXPRESSION = compiled(
-    r"""[*&!+~@-]{0,2} [A-Za-z_$][\w$]*+ (?: (?:[?!]?\.|::|->)\#?[A-Za-z_$] | [(\[<,;)}|?=] | &&) .*
+    r"""[*&!+~@-]{0,2} [A-Za-z_$][\w$]*+ (?: (?:[?!&]?\.|::|->)\#?[A-Za-z_$] | [(\[<,;)}|?=] | &&) .*
     | [(\[{/].* | [*&!][A-Za-z_]\w* | \w+[?*]"""
 )
 _CALL = compiled(r"[a-z_]{2,}(?:\.[A-Za-z_]\w*)* [(\[] (?:[a-z_.(\[,]*|[0-9]*) [)\]]*")
+# The start of a call, a subscript or a structure: `v.AddArg3(x`, `&lineWriter{w`, `Gem::URI.new(`.
+_OPENS_A_BRACKET = compiled(r"[*&!]? ([A-Za-z_](?>(?:\w|\.|::|->){1,80})) [(\[{] (?:[\w@&*].*)?")
+_MEMBER = re.compile(rb"[A-Z]?[a-z]*(?:\.|::|->)\w{4}")
 _MINIFIED = re.compile(rb".{1,7}|[\w$.,;:()\[\]{}|&?!=]*[a-z][.(][a-z][\w$.,;:()\[\]{}|&?!=]*")
 _IDENTIFIER = re.compile(rb"\w+")
 _PATTERN = re.compile(rb"\A(?:/\^|\.\*)|\\[dwsbWS][+*{]|\[\^|\[a-z|\[A-Z|0-9\]|\(\?[:P=!<i]|\.[*+][?)$]")
@@ -44,10 +49,12 @@ _LOCATION = compiled(
 # Versions, dates, amounts, algorithms, column types and ticket numbers.
 _MEASURE = compiled(
     r"""(?i: [v^~]?[0-9]{1,4} (?:[.,:/~-][0-9]{1,4})+ (?:T[0-9:.]+Z?|-?[a-z]{1,5}\.?[0-9]{0,3}|\(.*)?
-    | 0x[0-9a-f]{1,8} | [0-9.,]{1,9}[km]?/[0-9.,]{1,9}[km]? | (?:[bs]crypt|argon2\w*)\(.*
+    | -?0x[0-9a-f]{1,8}u?l{0,2} | \#(?:[0-9a-f]{2}){3,4}
+    | [0-9.,]{1,9}[km]?/[0-9.,]{1,9}[km]? | (?:[bs]crypt|argon2\w*)\(.*
     | (?![0-9]{5,}[dh]\Z) [0-9.,]{1,7}-?
       (?:m?s|sec(?:ond)?s?|min(?:ute)?s?|h|hours?|d|days?|[kmg]b?|bits?|bytes?|chars?|px|%|\+)
-    | (?:aes|rsa|sha|hs|rs|es|utf|iso|rfc|cve|pkcs|pbkdf|argon|tls|chacha|ed|secp|sm|scram|hmac|base|oauth)
+    | (?:aes|rsa|sha|hs|rs|es|utf|iso|rfc|cve|pkcs|pbkdf|argon|tls|chacha|ed|secp|sm|scram|hmac|base|oauth
+        |socks)
       [-_\#]?(?:sha-?)?[0-9]{1,5}(?:id|[kr]1)?(?:[-_/.+][a-z]{0,8}[0-9]{0,5}(?:padding)?){0,3}
     | \w{0,8}(?:char2?|binary|string|text)\([0-9]+\) | (?-i:[A-Z]{2,8})-[0-9]{1,5} | \#[0-9]+ )"""
 )
@@ -58,7 +65,7 @@ _NOT_A_PASSWORD = compiled(
     | valid|enabled|disabled|prompt|ask|stdin|env|file|include|omit|same-origin|inherit|always|never|read
     | write|value|hash(?:ed)?|encrypted|plain(?:text)?|bcrypt|md5|trust|pass(?:word|wd|phrase|wort)?|pwd?
     | secret|token|key|input|data|args?|lambda|await|new|function|not|self|this|and|the|for|with|from|via|is
-    | was|below|above|(?:required|nullable|sometimes)\|.* )"""
+    | was|below|above|then|else|end|foo|bar|baz|0x[0-9a-f]{1,4}|(?:required|nullable|sometimes)\|.* )"""
 )
 _MENTIONS_CREDENTIAL = re.compile(rb"pass|pwd|secret|token|key|cred|auth", re.I)
 _PASSPHRASE = compiled(
@@ -85,12 +92,12 @@ class Value(NamedTuple):
     def end(self) -> int:
         return self.start + len(self.text)
 
-    def span(self, data: bytes, *, password: bool) -> Span:
+    def span(self, data: bytes, *, password: bool, is_guess: bool = False) -> Span:
         """A bare value is judged by its start; only a secret is read to its end."""
         end = self.end
         if not self.quoted and len(self.text) > _BARE_LIMIT - 8 and (rest := _BARE_REST.match(data, end)):
             end = rest.end()
-        return Span(self.start, end, "password" if password else "secret")
+        return Span(self.start, end, "password" if password else "secret", is_guess)
 
 
 def value_at(data: bytes, position: int) -> Value | None:
@@ -102,7 +109,8 @@ def value_at(data: bytes, position: int) -> Value | None:
         return Value(quoted.start(name), quoted[name], True)
     if not (bare := _BARE.match(data, position)):
         return None
-    text = bare[1].rstrip(b",;.:")
+    closed = _ENDS_AT_A_CLOSER.match(bare[1])
+    text = (closed[0] if closed else bare[1]).rstrip(b",;.:")
     while text and text[-1] in _CLOSERS and text.count(text[-1]) > text.count(_CLOSERS[text[-1]]):
         text = text[:-1].rstrip(b",;.:")
     return Value(bare.start(1), text, False) if text else None
@@ -119,9 +127,14 @@ def with_following_words(data: bytes, value: Value) -> Value:
 def _is_code(value: Value) -> bool:
     if _PATTERN.search(value.text):
         return True
+    opening = not value.quoted and _OPENS_A_BRACKET.fullmatch(value.text)
+    if opening and (
+        _MEMBER.match(opening[1]) or 2 * sum(map(len, words_in(opening[1]))) >= len(opening[1]) + 3
+    ):
+        return True
     if value.quoted or not _EXPRESSION.fullmatch(value.text):
         return False
-    if _CALL.fullmatch(value.text):
+    if _CALL.fullmatch(value.text) or value.text.startswith((b"[]", b"&&")):
         return True
     names = _IDENTIFIER.findall(value.text)
     if value.text[-1:] in b"([{" and len(names) == 1:
@@ -176,6 +189,11 @@ def stands_out(value: Value, shortest: int = 6) -> bool:
         and not _MEASURE.fullmatch(text)
         and is_literal(value)
     )
+
+
+def stands_out_from_code(value: Value, shortest: int = 6) -> bool:
+    """For a value that merely follows a telling word, as names in code do in any sentence about code."""
+    return stands_out(value, shortest) and not reads_as_code(value.text)
 
 
 def is_resource_name(text: bytes) -> bool:

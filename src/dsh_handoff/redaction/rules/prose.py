@@ -10,6 +10,7 @@ from dsh_handoff.redaction.rules.literals import (
     is_resource_name,
     likely_password_after,
     stands_out,
+    stands_out_from_code,
     value_at,
     with_following_words,
 )
@@ -23,7 +24,7 @@ from dsh_handoff.redaction.rules.rule import (
     rule,
 )
 from dsh_handoff.redaction.spans import Span
-from dsh_handoff.redaction.values import is_digest, is_random
+from dsh_handoff.redaction.values import is_digest, is_random, reads_as_code
 
 _PASSWORD_WORDS = "密码 密碼 口令 授权码 パスワード 비밀번호"
 _SECRET_WORDS = "密钥 秘钥 密匙 密鑰 金鑰 私钥 令牌 凭证 凭据"
@@ -46,6 +47,7 @@ _CODE_NAME = re.compile(rb"[A-Z]{1,8}-?[0-9]+-|v?[0-9]+\.[0-9]")
 _USED = re.compile(r"用 ?[!-~]{8,64} ?\Z".encode())
 # No longer than `password is `: nothing stands between the word and its value.
 _STATED_PLAINLY = 12
+_SAYS_WHAT_IT_IS = re.compile("is|was|now|to|:|是|为|為|成|：".encode())
 _ACCOUNT = r"[\w.@\\-]{2,60}+"
 
 
@@ -63,9 +65,14 @@ def _read(match: Match) -> Iterator[Span]:
         return
     value = with_following_words(data, value)
     text = value.text
-    if is_resource_name(text) and len(match[0]) > _STATED_PLAINLY:
+    is_password = bool(_IS_PASSWORD.match(match[0]))
+    is_plain = len(match[0]) <= _STATED_PLAINLY
+    if is_resource_name(text) and not is_plain:
         return
-    if _IS_PASSWORD.match(match[0]):
+    is_guess = not (is_password and _SAYS_WHAT_IT_IS.search(match["link"] or b"")) and not is_passphrase(text)
+    if (is_guess and reads_as_code(text)) or (match[0].startswith(b"pin ") and not text.isdigit()):
+        return
+    if is_password:
         is_stated = bool(match["link"])
         if text.isdigit():
             is_secret = len(text) >= (4 if match[0][:3].lower() == b"pin" else 6) and (
@@ -74,9 +81,9 @@ def _read(match: Match) -> Iterator[Span]:
         else:
             is_secret = stands_out(value) or (is_stated and is_passphrase(text) and is_literal(value))
         if is_secret and (is_stated or not is_digest(text) or len(text) not in (7, 40)):
-            yield value.span(data, password=True)
+            yield value.span(data, password=True, is_guess=is_guess)
     elif stands_out(value, 12) and is_random(text, 12) and not text.isdigit():
-        yield value.span(data, password=False)
+        yield value.span(data, password=False, is_guess=is_guess)
 
 
 def _introduced(match: Match) -> Iterator[Span]:
@@ -85,11 +92,11 @@ def _introduced(match: Match) -> Iterator[Span]:
     if (
         not (text.islower() or text.isupper())
         and is_random(text, 20)
-        and stands_out(Value(0, text, False))
+        and stands_out_from_code(Value(0, text, False))
         and not is_resource_name(text)
         and not _is_about_something_else(match, match.start("value"))
     ):
-        yield Span(*match.span("value"), "secret")
+        yield Span(*match.span("value"), "secret", is_guess=True)
 
 
 def _used_as_password(match: Match) -> Iterator[Span]:
@@ -100,14 +107,17 @@ def _used_as_password(match: Match) -> Iterator[Span]:
 
 def _password_before(match: Match) -> Iterator[Span]:
     line = line_before(match.string, match.start(), 100)
-    if (word := _LAST_WORD.search(line)) and stands_out(Value(0, word[0], False)):
+    if (word := _LAST_WORD.search(line)) and stands_out_from_code(Value(0, word[0], False)):
         start = match.start() - len(line) + word.start()
         yield Span(start, start + len(word[0]), "password")
 
 
 def _after_an_account(match: Match) -> Iterator[Span]:
     """`feature/PROJ-1842` and `auth:v1.8.2` have the same form."""
-    return (span for span in likely_password_after(match) if not _CODE_NAME.match(match.string, span.start))
+    for span in likely_password_after(match):
+        text = match.string[span.start : span.end]
+        if not _CODE_NAME.match(text) and (is_passphrase(text) or not reads_as_code(text)):
+            yield span
 
 
 RULES = [

@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterable, Iterator
 
+from dsh_handoff.redaction.fitted import RARE_PAIRS
 from dsh_handoff.redaction.randomness import is_chosen, is_generated
 from dsh_handoff.redaction.rules.generated import LONGEST_TOKEN, generated_token
 from dsh_handoff.redaction.rules.hints import Hint, hint_for, is_minified
@@ -12,23 +13,9 @@ from dsh_handoff.redaction.rules.rule import Match, compiled, followed, line_bef
 from dsh_handoff.redaction.spans import Span
 
 _LETTERS, _DIGITS = " ".join(string.ascii_lowercase), " ".join(string.digits)
-# The characters that follow each one least often in Python, JavaScript, C and prose: 23% of the pairs in a
-# random string. As cues they find 98% of the strings of 16 characters and nearly all longer ones, far faster
+# As cues, rare pairs find 98% of the random strings of 16 characters and nearly all longer ones, far faster
 # than a look at every word would.
-_RARE_FOLLOWERS = (
-    "b:qw f:jkqvwz g:03456789jqx h:6789jxz i:04579wy j:013456789bdfghjlmnrtxy k:045679qz l:0456789 "
-    "m:035789qz n:056789 o:013456789 p:6789jz q:012346789abcdefghijkmoptvwxyz r:056789jz s:04689 t:579 "
-    "u:123456789hjqwy v:79jklqvyz w:01246789jqyz x:jkquz y:0456789qx z:13456789bcfgjnpqrtuvwx 0:ghknqrtuvwy "
-    "1:ghklmnquwyz 2:oqwyz 3:hijkmnquwxyz 4:hjloqrtwyz 5:ghikmnoqruvwxyz 6:ghijkmopqsuvwxyz "
-    "7:ghijklmnopqrstuvwxyz 8:ghijklmoqrtuvwxyz 9:ghijklmnopqrstuxyz"
-)
-_RARE_PAIRS = " ".join(
-    [
-        *(row[0] + follower for row in _RARE_FOLLOWERS.split() for follower in row[2:]),
-        followed("^", f"{_LETTERS} {_DIGITS}"),
-        followed(_LETTERS, "^ % ~"),
-    ]
-)
+_RARE_PAIRS = " ".join([*RARE_PAIRS, followed("^", f"{_LETTERS} {_DIGITS}"), followed(_LETTERS, "^ % ~")])
 _DRAWN = r"[\w!\#-&*+./;=?@^~-]"
 # Not beside a number or a word. A random string has other cues where that is so by chance.
 _IN_A_LONG_WORD = rf"""(?<![0-9]{{4}}) (?<![A-Z_][a-z]{{4}}) (?!\w{{0,3}}[A-Z_][a-z]{{4}})
@@ -49,9 +36,10 @@ _WITH_SYMBOLS = compiled(r"(?=[^a-z]*[a-z]) (?=[^A-Z]*[A-Z]) (?=.*[!@\#$%^&*+~?.
 _SYMBOL = re.compile(rb"[^A-Za-z0-9]")
 _SYMBOL_OF_NO_NAME = re.compile(rb"[^\w.-]")
 _CODE_OR_ADDRESS = compiled(
-    r"[\[\]{}<>|/:] | == | && | (?:%[0-9A-F]{2}.*){2} | \.(?:[jt]s|py|md|com|org|net|cn|io|[ch])\b"
+    r"""[\[\]{}<>|/:] | == | && | (?:%[0-9A-F]{2}.*){2} | (?:%[sdv].*){2}
+    | \.(?:[jt]s|py|md|com|org|net|cn|io|[ch])\b"""
 )
-_CALL = re.compile(rb"[a-z]\(|\)[.(]")
+_CALL = re.compile(rb"[a-z]\(|\)[.(]|\A[a-z]+\.\w{4,}\(")
 _AFTER_A_USER = re.compile(rb"(?:\w[:/]|://)([^:/]+)\Z")
 _CAPITALISED = re.compile(rb"(?<![\w.-])[A-Z][a-z]{2,15}\Z")
 
@@ -87,9 +75,9 @@ def generated_at(data: bytes, position: int) -> Iterator[Span]:
         return
     rest = _WORD_REST.match(data, position)
     if rest and (value := _with_symbols(data, start, rest.end())) and _is_password(data, value):
-        yield value.span(data, password=True)
+        yield value.span(data, password=True, is_guess=True)
     elif value := generated_token(data, start, position):
-        yield Span(value.start, value.end, "secret")
+        yield Span(value.start, value.end, "secret", is_guess=True)
 
 
 def _at_a_rare_pair(match: Match) -> Iterable[Span]:
@@ -113,7 +101,7 @@ def _word_symbol_digits(match: Match) -> Iterator[Span]:
 RULES = [
     rule(_RARE_PAIRS, rf"{_IN_A_LONG_WORD} (?:{_ENCODED_DATA} | [\w^%~]++)", _at_a_rare_pair, reread=0),
     # `app:maple2031@db`, but no package at a version.
-    rule(followed(_DIGITS, "@"), r"(?<=[0-9]{2}) [0-9]@ (?![0-9]+\.[0-9]+\.[0-9]+(?!\.))", _before_a_host),
+    rule(followed(_DIGITS, "@"), r"(?<=[0-9]{2}) [0-9]@ (?!v?[0-9]+\.[0-9]+\.[0-9]+(?!\.))", _before_a_host),
     # `Admin@123`
     rule(
         followed("@ !", "1 2 6 8"),
