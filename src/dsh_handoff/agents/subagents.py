@@ -1,14 +1,16 @@
 """File changes that a session made through its subagents, which keep logs of their own."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from dsh_handoff.agents.protocol import Log
-from dsh_handoff.sessions.events import FileChange, SubagentStarted, ToolReturned
+from dsh_handoff.sessions.events import Event, FileChange, SubagentStarted, ToolReturned
 
 
-def subagent_changes(log: Log, child_ids: Iterable[str]) -> tuple[FileChange, ...]:
-    """The changes of all its descendants.
+def subagent_changes(
+    log: Log, child_ids: Iterable[str], through: Callable[[Iterable[Event]], Iterable[Event]] = iter
+) -> tuple[FileChange, ...]:
+    """The changes of all its descendants, whose events pass `through` on the way.
 
     A forked subagent's log repeats its parent's changes, so apply the parent's own after these.
     """
@@ -20,7 +22,7 @@ def subagent_changes(log: Log, child_ids: Iterable[str]) -> tuple[FileChange, ..
             continue
         visited.add(child.info.id)
         started = []
-        for event in child.events():
+        for event in through(child.events()):
             if isinstance(event, ToolReturned):
                 changes += event.changed
             elif isinstance(event, SubagentStarted):

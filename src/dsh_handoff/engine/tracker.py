@@ -10,7 +10,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +27,8 @@ from dsh_handoff.pipeline.digest import Digest, Record, transcript_options
 from dsh_handoff.pipeline.pressure import Gauge, Reading
 from dsh_handoff.redaction import Redactor, known_secrets
 from dsh_handoff.sessions.events import Event, SessionInfo
+from dsh_handoff.store.fingerprints import inherit_secrets
+from dsh_handoff.store.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +115,11 @@ class Tracker:
     def digest_of(self, session_id: str) -> Iterator[Digest]:
         session = self.current(session_id)
         with session.digesting:
-            yield self._digest(session)
+            digest = self._digest(session)
+            inherit_secrets(Store.default(), digest.received, digest.redactor)
+            if not session.info.is_subagent:
+                self._learn_from_subagents(digest)
+            yield digest
 
     def _forget(self, session_id: str) -> None:
         with self._changed:
@@ -156,12 +162,21 @@ class Tracker:
         return session.digest
 
     def _learn_from_sources(self, digest: Digest) -> None:
-        """A secret that an earlier session gave away may turn up bare in this one. No file holds it."""
+        """An earlier session may have given a secret away since it was handed off."""
         tags = {handoff_id[:TAG_CHARS] for handoff_id in digest.received}
         with self._changed:
             sources = [other.digest for other in self._sessions.values() if other.tag in tags]
         for source in filter(None, sources):
             digest.redactor.learn_from(source.redactor)
+
+    def _learn_from_subagents(self, digest: Digest) -> None:
+        """A session may use a secret whose label only one of its subagents saw."""
+        found = list(digest.subagents)
+        for subagent_id in found:  # Grows, as their own subagents come to light.
+            # One that runs in another program has no log here.
+            with suppress(HostFailed), self.digest_of(subagent_id) as subagent:
+                digest.redactor.learn_from(subagent.redactor)
+                found += [child for child in subagent.subagents if child not in found]
 
     def _keep_up(self) -> None:
         while True:

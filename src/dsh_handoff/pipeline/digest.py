@@ -49,6 +49,7 @@ class Digest:
     ) -> None:
         self.info = info
         self.redactor = redactor
+        redactor.names.set_project(info.cwd or "")
         self.title = ""
         self.task = ""  # What a subagent was sent to do.
         self.received: list[str] = []  # The handoffs whose briefs came into this session.

@@ -14,11 +14,12 @@ from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.brief.shorten import start_of
 from dsh_handoff.config import Config
 from dsh_handoff.errors import BadInput
+from dsh_handoff.pipeline.boundary import learning
 from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.offer import offered_settings
 from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.redaction import local_redactor
-from dsh_handoff.sessions.events import Event, Unreadable
+from dsh_handoff.sessions.events import Event, FileChange, Unreadable
 from dsh_handoff.store.journal import compaction_id, successor_id_of
 from dsh_handoff.store.store import Store
 
@@ -68,7 +69,7 @@ def create(
         contents = publisher.compose(
             narrative,
             focus=focus,
-            subagent_changes=subagent_changes(log, digest.subagents),
+            subagent_changes=_read_subagents(log, digest),
             notes=[] if offer_to_dsh else [_FROM_A_SHELL],
         )
         ledger = contents.ledger
@@ -103,12 +104,17 @@ def create(
 def ledger_after_compaction(store: Store, log: Log) -> str:
     """A brief that fits a hook. It is stored too, so that its pointers resolve."""
     with _digested(store, Config(brief_max_tokens=_HOOK_TOKENS), log) as (publisher, _):
-        changes = subagent_changes(log, publisher.digest.subagents)
+        changes = _read_subagents(log, publisher.digest)
         contents = publisher.compose(None, subagent_changes=changes, notes=[_AFTER_COMPACTION])
         # The agent has just been given its own summary.
         contents = replace(contents, ledger=replace(contents.ledger, compaction_summary=None))
         handoff = replace(publisher.open("document"), id=compaction_id(log.info.id))
         return publisher.publish(handoff, contents, None).brief.text
+
+
+def _read_subagents(log: Log, digest: Digest) -> tuple[FileChange, ...]:
+    """Their changes. Their secrets are learnt, since the session may use one without its label."""
+    return subagent_changes(log, digest.subagents, lambda events: learning(events, digest.redactor))
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.repository import OnDisk, baseline_of
 from dsh_handoff.sessions.events import FileChange
+from dsh_handoff.store.fingerprints import inherit_secrets, keep_secrets
 from dsh_handoff.store.journal import Handoff, Kind, new_handoff_id
 from dsh_handoff.store.store import Store
 from dsh_handoff.store.transcript import capped, encode_passage
@@ -35,6 +36,11 @@ log = logging.getLogger(__name__)
 _NO_GIT = Phrase(
     "Git's state, and with it edits made through the shell, is missing: {cause}",
     "缺少 Git 状态，因此也缺少通过 shell 做的改动：{cause}",
+)
+_SECRETS_FORGOTTEN = Phrase(
+    "The secrets that earlier sessions removed could not be read from the store, as its key or their file is "
+    "lost or damaged. One that this session used without a label may stand here or in the transcript.",
+    "无法从存储中读取更早的会话移除过的机密（密钥或文件丢失、损坏）。本会话中不带标签使用的机密可能仍留在这里或会话记录中。",
 )
 _NO_SHELL_EDITS = Phrase(
     "Edits made through the shell may be missing from “Files changed”.",
@@ -92,6 +98,8 @@ class Publisher:
                 missing = files.missing(narrative.files if narrative else ())
             except GitFailed as error:
                 gaps.append(_NO_GIT.filled(cause=error))
+        if not inherit_secrets(self.store, self.digest.received, self.digest.redactor):
+            gaps.append(_SECRETS_FORGOTTEN)
         ledger = carry(self._inherited(), own)
         spoken = [words.said.text for words in ledger.words] or [narrative.summary if narrative else ""]
         language = choose_language(self.config.language, spoken)
@@ -127,6 +135,7 @@ class Publisher:
         brief = self.brief(handoff, contents)
         uncut = (encode_passage(ref, "section of a brief", text) for ref, text in brief.sections.items())
         self.store.save_sections(handoff.id, uncut)
+        keep_secrets(self.store, handoff.id, self.digest.redactor)
         self.store.save_contents(handoff.id, contents)
         stored = self.store.save_brief(handoff.id, brief.text)
         brief_path = _copy(stored, copies.brief if copies else None, [brief.text.encode()])

@@ -33,6 +33,10 @@ class HandoffFiles:
         return self.folder / "sections.md"
 
     @property
+    def fingerprints(self) -> Path:
+        return self.folder / "fingerprints.json"
+
+    @property
     def relocation(self) -> Path:
         return self.folder / "relocation.json"
 
@@ -56,6 +60,11 @@ class Layout:
     @property
     def format(self) -> Path:
         return self.root / "format"
+
+    @property
+    def key(self) -> Path:
+        """The fingerprints' key. It lies beside the store, so that no copy of the store holds it."""
+        return self.root.with_name(f".{self.root.name}.key")
 
     @property
     def handoffs(self) -> Path:

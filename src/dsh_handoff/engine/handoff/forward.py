@@ -6,6 +6,7 @@ from dsh_handoff.brief.shorten import shorten
 from dsh_handoff.engine.host import message
 from dsh_handoff.engine.services import Services
 from dsh_handoff.sessions.marker import FORWARDED_KIND
+from dsh_handoff.store.fingerprints import keep_secrets
 from dsh_handoff.store.journal import Handoff, derived_id
 from dsh_handoff.store.store import Store
 from dsh_handoff.store.transcript import encode_passage
@@ -31,6 +32,7 @@ def forward(services: Services, source_id: str, outcome: Outcome) -> None:
         last = onward
     with services.digest(source_id) as digest:
         text, command = digest.redactor.redact_all([outcome.text, outcome.command])
+        keep_secrets(services.store, first.id, digest.redactor)
     message_id = derived_id(first.id, outcome.key)
     if len(text) > _SHOWN_CHARS:
         ref = f"{session_tag(source_id)}#result_{message_id[:8]}"
