@@ -29,7 +29,7 @@ def test_the_users_words_stand_in_order_with_their_questions(brief_of):
             ev.Asked("q2", "bash: rm -rf build", "approval"),
         ]
     )
-    assert section(brief, WORDS).partition("\n\n[/dsh")[0].splitlines()[1:] == [
+    assert section(brief, WORDS).splitlines()[1:] == [
         "1. Add a cache.",
         "> Agent (ref 27ac7a#4): Two ways.",
         "> Redis or in memory?",

@@ -61,7 +61,7 @@ def messages(session, kind):
 
 def section(brief, heading):
     assert f"\n## {heading}" in brief
-    return brief.partition(f"\n## {heading}")[2].partition("\n## ")[0]
+    return brief.partition(f"\n## {heading}")[2].partition("\n## ")[0].partition("\n\n[/dsh-handoff]")[0]
 
 
 def journal(host, source):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Literal
 
 import msgspec
 
@@ -36,6 +37,7 @@ class Entry:
     forms: Sequence[tuple[Rank, str]]  # From the shortest to the whole; a shortened one says so itself.
     turn: int = 0  # Within a rank, lower goes first.
     needs: int | None = None  # The place in its section of an entry without which it would mislead.
+    counted_as: Literal["entry", "reply", "nothing"] = "entry"  # In the note on what was left out.
 
 
 @dataclass(frozen=True)
@@ -64,24 +66,24 @@ def size_in_json(text: str) -> int:
 def fit(
     sections: Sequence[Section],
     room: int,
-    omission: Callable[[Section, int], str],
+    omission: Callable[[Section, Sequence[Entry]], str],
     measure: Callable[[str], int] = size,
     reserve: int = 0,
 ) -> str:
     """The sections in `room` bytes, or in as few as their headings and omission notes need.
 
-    Each section that lacks entries ends on `omission(section, count)`. Forms of the rank SPARE leave
+    Each section that lacks entries ends on `omission(section, missing)`. Forms of the rank SPARE leave
     `reserve` bytes unused.
     """
     whole = "".join(f"\n\n{section.heading}\n{section.whole()}".rstrip("\n") for section in sections)
     if measure(whole) <= room - reserve:
         return whole
-    notes = [measure(f"\n{omission(section, len(section.entries))}") for section in sections]
+    notes = [measure(f"\n{omission(section, section.entries)}") for section in sections]
     room -= sum(notes) + sum(measure(f"\n\n{section.heading}") for section in sections)
     text = ""
     for section, chosen in zip(sections, _choose(sections, room, notes, measure, reserve), strict=True):
         lines = [chosen[place] for place in sorted(chosen)]
-        if missing := len(section.entries) - len(lines):
+        if missing := [entry for place, entry in enumerate(section.entries) if place not in chosen]:
             lines.append(omission(section, missing))
         text += "\n\n" + "\n".join([section.heading, *lines]).rstrip("\n")
     return text

@@ -50,25 +50,31 @@ class Conversation:
             nonlocal hop
             if next_hop != hop:
                 hop = next_hop
-                title = wording.HOP_STARTS if hop else wording.LAST_HOP_STARTS
-                entries.append(
-                    Entry([(Rank.OPEN_WORK, f"\n{title(self._language, hop=hop)}\n")], -len(entries))
-                )
+                title = (wording.HOP_STARTS if hop else wording.LAST_HOP_STARTS)(self._language, hop=hop)
+                entries.append(Entry([(Rank.OPEN_WORK, f"\n{title}\n")], -len(entries), counted_as="nothing"))
 
         for place, words in [(-1, None), *enumerate(self._words)]:
-            needs = None
+            needs, rank = None, Rank.CORE
             if words and words.said.ref not in self._contents.still_shown:
                 enter(words.hop)
-                needs = len(entries)
-                entries.append(self._message(place, words, *standings[place]))
-            age = len(self._words) - 1 - place
-            is_agreed_to = age > 0 and size(self._words[place + 1].said.text) <= _BARE_REPLY_BYTES
-            replies = self._replies.get(words.said.ref if words else "", [])
-            for replies_hop, group in groupby(replies, key=lambda reply: reply.hop):
-                if made := list(self._reply_entries.of_turn(list(group), age, is_agreed_to)):
-                    enter(replies_hop)
-                    entries += (Entry(entry.forms, entry.turn, needs) for entry in made)
+                needs, (rank, turn) = len(entries), standings[place]
+                entries.append(self._message(place, words, rank, turn))
+            for replies_hop, entry in self._replies_to(place, rank):
+                enter(replies_hop)
+                entries.append(Entry(entry.forms, entry.turn, needs, "reply"))
         return entries
+
+    def _replies_to(self, place: int, rank: Rank) -> Iterator[tuple[int, Entry]]:
+        """With their hops. Place -1 is before the first message."""
+        age = len(self._words) - 1 - place
+        is_agreed_to = age > 0 and size(self._words[place + 1].said.text) <= _BARE_REPLY_BYTES
+        replies = self._replies.get(self._words[place].said.ref if place >= 0 else "", [])
+        for hop, group in groupby(replies, key=lambda reply: reply.hop):
+            for entry in self._reply_entries.of_turn(list(group), age, is_agreed_to):
+                first_rank, text = entry.forms[-1]
+                # "Done." is no reason to show the "ok" before it.
+                says_little = len(entry.forms) == 1 and size(text) <= _ONE_LINE_BYTES and rank >= Rank.REPEAT
+                yield hop, Entry([(max(rank, first_rank), text)], entry.turn) if says_little else entry
 
     def _standings(self) -> dict[int, tuple[Rank, int]]:
         """The rank of each message, and its turn within that rank."""

@@ -29,7 +29,7 @@ def delivery_entries(ledger: Ledger, cwd: str | None, language: Language) -> Ite
         yield Entry([(rank, _commit(commit, branch, repository, language))], -age)
     if repository:
         for place, status in enumerate(repository.status):
-            line = f"- {wording.NOT_COMMITTED(language)} {code(status)}"
+            line = f"- {code(status)}" if place else f"\n{wording.NOT_COMMITTED(language)}\n- {code(status)}"
             yield Entry([(Rank.GIST if place < _LEADING_STATUS else Rank.REPEAT, line)], place)
     elif line := _uncommitted(ledger, cwd, language):
         yield Entry([(Rank.EVIDENCE, line)])

@@ -1,11 +1,13 @@
 """The brief as one Markdown document, within its budget."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from dsh_handoff.brief import wording
-from dsh_handoff.brief.budget import BYTES_PER_TOKEN, Section, fit, size_in_json
+from dsh_handoff.brief.budget import BYTES_PER_TOKEN, Entry, Section, fit, size_in_json
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.markdown import LINE_PART_CHARS, code, paragraph, with_short_lines
 from dsh_handoff.brief.refs import session_tag
@@ -47,9 +49,15 @@ def render(header: Header, contents: Contents, max_tokens: int) -> Brief:
     redacted = count_placeholders("\n".join(uncut.values()))
     opening = _opening(header, contents, redacted)
 
-    def omission(section: Section, count: int) -> str:
+    def omission(section: Section, missing: Sequence[Entry]) -> str:
+        gone, there = (Counter(entry.counted_as for entry in some) for some in (missing, section.entries))
+        notes = {"entry": wording.OMITTED, "reply": wording.REPLIES_OMITTED}
         ref = f"{tag}#{section.name}"
-        return wording.OMITTED(contents.language, count=count, total=len(section.entries), ref=ref)
+        return "".join(
+            notes[kind](contents.language, count=gone[kind], total=there[kind], ref=ref)
+            for kind in ("entry", "reply")
+            if gone[kind]
+        )
 
     def all_omitted(count: int) -> str:
         return wording.OMITTED(contents.language, count=count, total=count, ref=f"{tag}#brief")

@@ -80,6 +80,9 @@ CUT = Phrase("[… {count} characters cut: ref {ref}]", "[… 省略 {count} 个
 OMITTED = Phrase(
     "\n[{count} of {total} left out: ref {ref}]", "\n[共 {total} 条，省略 {count} 条：ref {ref}]"
 )
+REPLIES_OMITTED = Phrase(
+    "\n[Replies left out: {count}, at ref {ref}]", "\n[省略答复 {count} 条，见 ref {ref}]"
+)
 MORE = Phrase("and {count} more", "另有 {count} 个")
 REQUEST = Phrase(
     "Current request (message {number} below): {text}", "当前请求（见下文第 {number} 条）：{text}"

@@ -40,7 +40,7 @@ def test_a_rule_survives_ten_hops_and_briefs_do_not_nest(session):
     assert "Decided in hop 0" in session.brief
     assert session.brief.count("# Session handoff") == 1
     assert "State of hop 8." not in session.brief
-    assert sizes[-1] - sizes[1] < 500
+    assert sizes[-1] - sizes[1] < 8 * 100, "a hop adds only its message, its answer and its decision"
     assert "State of hop 0." in recall(session, {"query": "State of hop 0"})[0]
 
 

@@ -149,11 +149,13 @@ class Draft:
                 yield _fixed(heading, "")
             yield from further
 
-    def _omission(self, section: Section, count: int) -> str:
+    def _omission(self, section: Section, missing: Sequence[Entry]) -> str:
         if not section.name:
             return section.whole()
         ref = f"{self._tag}#{section.name}"
-        return wording.OMITTED(self.contents.language, count=count, total=len(section.entries), ref=ref)
+        return wording.OMITTED(
+            self.contents.language, count=len(missing), total=len(section.entries), ref=ref
+        )
 
     def _closing(self, shown: int) -> str:
         """Ends Critical References, since Changed Files may hold nothing but records."""
