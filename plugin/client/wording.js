@@ -198,12 +198,13 @@ const PHRASES = {
   checkAgain: ['Check again', '重新检查'],
   setUp: ['Set up the engine', '安装引擎'],
   'setUp.title': ['Setting up the engine…', '正在安装引擎…'],
-  'setUp.step0': ['Step 1 of 3: looking for uv or Python.', '第 1 步（共 3 步）：查找 uv 或 Python。'],
-  'setUp.step1': ['Step 2 of 3: making the environment.', '第 2 步（共 3 步）：建立环境。'],
+  'setUp.step0': ['Step 1 of 4: looking for uv or Python.', '第 1 步（共 4 步）：查找 uv 或 Python。'],
+  'setUp.step1': ['Step 2 of 4: making the environment.', '第 2 步（共 4 步）：建立环境。'],
   'setUp.step2': [
-    'Step 3 of 3: installing the packages, which can take a few minutes.',
-    '第 3 步（共 3 步）：安装软件包，可能需要几分钟。',
+    'Step 3 of 4: installing the packages, which can take a few minutes.',
+    '第 3 步（共 4 步）：安装软件包，可能需要几分钟。',
   ],
+  'setUp.step3': ['Step 4 of 4: preparing the secret scanner.', '第 4 步（共 4 步）：准备密钥扫描器。'],
 
   ...SETTING_PHRASES,
 }

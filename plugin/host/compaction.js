@@ -4,7 +4,8 @@
 // in it would fail the turn and drop the prompt, so nothing here throws, and no wait is long. Whether a note is
 // owed is read from the session itself, which is why a restart or a fork neither loses nor repeats one.
 
-import { agentOf, lastEvent, messageOf, serviceOf } from './dsh.js'
+import { agentOf, lastEvent, serviceOf } from './dsh.js'
+import { messageOf } from './failure.js'
 
 /** @typedef {import('./dsh.js').Agent} Agent */
 /** @typedef {import('./dsh.js').Message} Message */

@@ -1,7 +1,8 @@
 // Takes the results of a retired session's jobs and subagents to the engine, without waking that session.
 
 import { setTimeout as sleep } from 'node:timers/promises'
-import { agentOf, messageOf, required, textOf } from './dsh.js'
+import { agentOf, required, textOf } from './dsh.js'
+import { messageOf } from './failure.js'
 
 const LONGEST_WAIT_MS = 2 ** 31 - 1
 const RETRY_MS = [200, 1000, 5000, 30_000, 60_000]

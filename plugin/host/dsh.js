@@ -1,5 +1,7 @@
 // Small things that every part of the adapter needs from DSH, which ships no type declarations.
 
+import { Failure } from './failure.js'
+
 /** @typedef {any} Context */
 /** @typedef {any} Agent */
 /** @typedef {{ id: string, source: Record<string, any>, content: { type: string, text?: string }[] }} Message */
@@ -16,7 +18,11 @@ export async function agentOf(ctx, sessionId) {
   const live = ctx.agents.get(sessionId)
   if (live) return live
   const controller = ctx.get('sessionController')
-  if (!controller) throw new Error(`Session ${sessionId} is not open in this process.`)
+  if (!controller)
+    throw new Failure(
+      `Session ${sessionId} is not open in this process.`,
+      `会话 ${sessionId} 没有在这个进程中打开。`,
+    )
   const { agent, error } = await controller.resolveAgent(sessionId)
   if (error) throw error
   return agent
@@ -38,7 +44,7 @@ export function serviceOf(ctx, agent, name) {
  */
 export function required(ctx, name) {
   const service = ctx.get(name)
-  if (!service) throw new Error(`This host has no ${name} service.`)
+  if (!service) throw new Failure(`This host has no ${name} service.`, `这个 DSH 没有 ${name} 服务。`)
   return service
 }
 
@@ -87,9 +93,4 @@ export function lastEvent(session, type) {
     if (event.type === type) return event
   }
   return undefined
-}
-
-/** @param {unknown} error */
-export function messageOf(error) {
-  return error instanceof Error ? error.message : String(error)
 }

@@ -1,7 +1,5 @@
 // A failure in both languages, as the engine's errors are. The entry point that shows it chooses one.
 
-import { messageOf } from './dsh.js'
-
 /** @typedef {[en: string, zh: string]} Phrase */
 
 export class Failure extends Error {
@@ -23,4 +21,9 @@ export class Failure extends Error {
  */
 export function phraseOf(error) {
   return error instanceof Failure ? error.phrase : [messageOf(error), messageOf(error)]
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error)
 }

@@ -1,6 +1,7 @@
 // Stops a session between two steps, or keeps it idle, for as long as the engine asks.
 
 import { agentOf } from './dsh.js'
+import { Failure } from './failure.js'
 
 /** @typedef {import('./dsh.js').Agent} Agent */
 
@@ -137,7 +138,7 @@ export class Holds {
   /** @param {number} token */
   #find(token) {
     const found = [...this.#gates].find(([, gate]) => gate.tokens.has(token))
-    if (!found) throw new Error('The session is no longer held.')
+    if (!found) throw new Failure('The session is no longer held.', '本会话已不再处于暂停状态。')
     return found
   }
 }

@@ -3,9 +3,8 @@
 import { readdirSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { extname } from 'node:path'
-import { messageOf } from './dsh.js'
 import { STOPPED } from './engine.js'
-import { phraseOf } from './failure.js'
+import { messageOf, phraseOf } from './failure.js'
 import { surface } from './surface.js'
 
 const CLIENT = new URL('../client/', import.meta.url)

@@ -1,7 +1,6 @@
 // JSON-RPC with one engine process, a message a line.
 
-import { messageOf } from './dsh.js'
-import { Failure, phraseOf } from './failure.js'
+import { Failure, messageOf, phraseOf } from './failure.js'
 
 const TICK_MS = 1000
 // Counted in ticks, not by the clock, so that a laptop's sleep is not taken for a frozen engine.

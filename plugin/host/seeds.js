@@ -2,6 +2,7 @@
 
 import { randomUUID } from 'node:crypto'
 import { lastEvent } from './dsh.js'
+import { Failure } from './failure.js'
 
 /** @typedef {import('./dsh.js').Message} Message */
 /** @typedef {{ type: string, data: any, surfaceOp?: 'append', sourceEventSeqs?: number[] }} Draft */
@@ -121,7 +122,7 @@ function closers({ session, inbox }, closings) {
  */
 export function firstSystemMessage(session) {
   const found = session.snapshotEvents().find((/** @type {any} */ { type }) => type === 'system/message')
-  if (!found) throw new Error('This session has not run a step yet.')
+  if (!found) throw new Failure('This session has not run a step yet.', '本会话还没有运行过任何一步。')
   return found.data.message
 }
 

@@ -9,6 +9,8 @@ import { eachLine } from './peer.js'
 
 const INSTALL_TIMEOUT_MS = 15 * 60_000
 const ERROR_LINES = 20
+// Or else the first handoff would wait several seconds for it.
+const COMPILE_RULES = 'from dsh_handoff.redaction import compile_rules; compile_rules()'
 const NO_INSTALLER = [
   'It needs uv, or Python 3.11 or later with venv, and neither was found. Install one of them.',
   '需要 uv，或带有 venv 的 Python 3.11 及以上版本，但都没有找到。请先安装其中之一。',
@@ -80,7 +82,7 @@ export class SetUp {
   /** @type {Promise<void> | undefined} */
   #underWay
   #cancelling = new AbortController()
-  /** `step` counts from 0: finding an installer, making the environment, installing the packages. */
+  /** `step` counts from 0: finding an installer, then each command of `#build`. */
   #progress = { startedAt: 0, step: 0, line: '' }
   /** @type {{ outcome: 'failed' | 'cancelled', text: import('./failure.js').Phrase } | undefined} */
   #ended
@@ -162,7 +164,10 @@ export class SetUp {
     await mkdir(dirname(target), { recursive: true, mode: 0o700 })
     const draft = await mkdtemp(`${target}.draft-`)
     try {
-      for (const [index, command] of recipe(draft).entries()) {
+      for (const [index, command] of [
+        ...recipe(draft),
+        [pythonIn(draft), '-I', '-c', COMPILE_RULES],
+      ].entries()) {
         Object.assign(this.#progress, { step: index + 1, line: '' })
         const running = run(command, home, INSTALL_TIMEOUT_MS, this.#cancelling.signal)
         for (const output of [running.child.stdout, running.child.stderr]) {

@@ -2,7 +2,7 @@
 // a text to take the summary's place. With no answer from the engine, the failure reaches DSH as it was.
 
 import { setTimeout as sleep } from 'node:timers/promises'
-import { messageOf } from './dsh.js'
+import { messageOf } from './failure.js'
 import { replyOf } from './operations/model.js'
 
 // The engine reads the whole session before it agrees, and the turn is otherwise lost.

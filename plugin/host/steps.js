@@ -1,7 +1,8 @@
 // The one hook in the agent loop. It must never throw, since that would drop the user's prompt, and it
 // never waits long for the engine.
 
-import { messageOf, queuedIn, wake } from './dsh.js'
+import { queuedIn, wake } from './dsh.js'
+import { messageOf } from './failure.js'
 import { eventPage } from './operations/reading.js'
 
 const NOTE_WAIT_MS = 3

@@ -36,8 +36,3 @@ def phrase_of(error: HandoffError | OSError) -> Phrase:
         return error.phrase
     cause = error.strerror or str(error)
     return Phrase(f"{cause}.", f"{_SYSTEM_CAUSES_IN_CHINESE.get(error.errno or 0, cause)}。")
-
-
-def cause_of(error: HandoffError | OSError) -> str:
-    """Returns the cause of a failure as an English sentence, for the model or a log."""
-    return phrase_of(error).en

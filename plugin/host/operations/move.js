@@ -4,6 +4,7 @@
 
 import { dirname } from 'node:path'
 import { agentOf, lastEvent, required, wake } from '../dsh.js'
+import { Failure } from '../failure.js'
 import { firstSystemMessage, movedHistory } from '../seeds.js'
 
 /** @typedef {import('../dsh.js').Context} Context */
@@ -45,7 +46,8 @@ class Unloaded {
    */
   constructor(ctx, agent) {
     const parts = privateParts(ctx, agent)
-    if (!parts) throw new Error('This version of DSH cannot unload a session.')
+    if (!parts)
+      throw new Failure('This version of DSH cannot unload a session.', '此版本的 DSH 无法卸载会话。')
     this.#ctx = ctx
     this.#agent = agent
     this.#parts = parts
@@ -182,7 +184,7 @@ export function moveOperations(ctx, holds) {
 
     async writeMoved({ sessionId, cwd, brief }) {
       const session = unloaded.get(sessionId)
-      if (!session) throw new Error('The session was loaded again meanwhile.')
+      if (!session) throw new Failure('The session was loaded again meanwhile.', '会话在此期间又被加载了。')
       await session.writeIn(cwd, brief)
     },
 

@@ -1,6 +1,7 @@
 // Operations that make a session and set it up.
 
 import { agentOf, lastEvent, required, serviceOf } from '../dsh.js'
+import { Failure } from '../failure.js'
 import { hasLogged } from './messages.js'
 import { permissionsOf } from './reading.js'
 
@@ -96,7 +97,8 @@ export function sessionOperations(ctx) {
     async enterPlanMode({ sessionId }) {
       const agent = await agentOf(ctx, sessionId)
       const planMode = serviceOf(ctx, agent, 'planMode')
-      if (!planMode) throw new Error("The new session's preset has no plan mode.")
+      if (!planMode)
+        throw new Failure("The new session's preset has no plan mode.", '新会话的模式没有计划模式。')
       planMode.set(agent, true)
     },
 

@@ -14,7 +14,7 @@ from dsh_handoff.config import Config, parse_config
 from dsh_handoff.engine import compaction, panel
 from dsh_handoff.engine.entry_points import CommandCall, ToolCall
 from dsh_handoff.engine.handoff.forward import Outcome, forward
-from dsh_handoff.engine.handoff.hand_off import Request
+from dsh_handoff.engine.handoff.request import Request
 from dsh_handoff.engine.handoff.without_tool_call import hand_off_now, open_offered, recover
 from dsh_handoff.engine.host import EventPage, Host, Message, message
 from dsh_handoff.engine.operation_registry import OperationRegistry

@@ -44,9 +44,15 @@ class Services:
         """The state and workspace of a session that may be handed off."""
         state = self.host.describe(session_id)
         if state.is_subagent:
-            raise HandoffError("A subagent cannot hand off. Report to the agent that started you instead.")
+            raise HandoffError(
+                "A subagent cannot hand off. Report to the agent that started you instead.",
+                "子代理不能交接。",
+            )
         if state.cwd is None:
-            raise HandoffError("This session has no working directory, so it cannot be handed off.")
+            raise HandoffError(
+                "This session has no working directory, so it cannot be handed off.",
+                "本会话没有工作目录，因此不能交接。",
+            )
         return state, existing_workspace(state.cwd)
 
     def compose(
@@ -114,7 +120,10 @@ class Services:
 
 def existing_workspace(cwd: str) -> Path:
     if not Path(cwd).is_dir():
-        raise HandoffError(f"The workspace {cwd} no longer exists. Restore it, then try again.")
+        raise HandoffError(
+            f"The workspace {cwd} no longer exists. Restore it, then try again.",
+            f"工作区 {cwd} 已不存在。请先恢复它，再重试。",
+        )
     return Path(cwd)
 
 

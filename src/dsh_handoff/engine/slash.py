@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from dsh_handoff.brief.language import choose_language
 from dsh_handoff.engine.entry_points import CommandCall, Invocation, Subcommand
-from dsh_handoff.engine.handoff.hand_off import Request
+from dsh_handoff.engine.handoff.request import Request
 from dsh_handoff.engine.handoff.without_tool_call import hand_off_now
 from dsh_handoff.engine.operation_registry import Command, OperationRegistry
 from dsh_handoff.engine.relocation import commands as relocation_commands

@@ -4,7 +4,8 @@ from itertools import chain
 
 from dsh_handoff.engine.compaction.pointers import recall_from_note
 from dsh_handoff.engine.entry_points import Tool, ToolAnswer, ToolCall
-from dsh_handoff.engine.handoff.hand_off import Request, hand_off
+from dsh_handoff.engine.handoff.hand_off import hand_off
+from dsh_handoff.engine.handoff.request import Request
 from dsh_handoff.engine.relocation import commands as relocation_commands
 from dsh_handoff.engine.services import Services
 from dsh_handoff.errors import BadInput

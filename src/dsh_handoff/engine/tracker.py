@@ -152,7 +152,7 @@ class Tracker:
             while not session.caught_up:
                 page = self._host.events(session.info.id, session.position)
                 if not page.events:
-                    raise HostFailed("The session's log is shorter than it was.")
+                    raise HostFailed("The session's log is shorter than it was.", "会话日志比之前短了。")
                 session.take(page)
                 session.drain_into(session.digest)
         except BaseException:

@@ -97,7 +97,7 @@ class Publisher:
                 gaps += [] if complete or not own.commands else [_NO_SHELL_EDITS]
                 missing = files.missing(narrative.files if narrative else ())
             except GitFailed as error:
-                gaps.append(_NO_GIT.filled(cause=error))
+                gaps.append(_NO_GIT.filled(cause=error.phrase))
         if not inherit_secrets(self.store, self.digest.received, self.digest.redactor):
             gaps.append(_SECRETS_FORGOTTEN)
         ledger = carry(self._inherited(), own)

@@ -44,12 +44,15 @@ def stored_format(layout: Layout) -> int | None:
     if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):
         raise HandoffError(
             f"{layout.format} is damaged: it should hold the store's format number. Delete that one file, "
-            "and it is written again. Nothing was changed."
+            "and it is written again. Nothing was changed.",
+            f"{layout.format} 已损坏，它应当记录存储的格式编号。删除这一个文件即可重新生成。没有任何改动。",
         )
     if int(text) > FORMAT:
         raise HandoffError(
             f"The store at {layout.root} has format {text}, and this version of dsh-handoff reads "
-            f"format {FORMAT}. Upgrade dsh-handoff. Nothing was changed."
+            f"format {FORMAT}. Upgrade dsh-handoff. Nothing was changed.",
+            f"{layout.root} 的存储格式是 {text}，而此版本读取的是格式 {FORMAT}。"
+            "请升级 dsh-handoff。没有任何改动。",
         )
     return int(text)
 

@@ -158,7 +158,10 @@ class Store:
         try:
             held = FileLock(path, mode=0o600).acquire(timeout=_LOCK_WAIT_SECONDS)
         except Timeout:
-            raise HandoffError("Another handoff of this session is still under way. Try again.") from None
+            raise HandoffError(
+                "Another handoff of this session is still under way. Try again.",
+                "本会话的另一次交接仍在进行。请重试。",
+            ) from None
         with held:
             yield
 
@@ -184,4 +187,7 @@ def read_json(path: Path, shape: type[T]) -> T | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except msgspec.DecodeError:
-        raise HandoffError(f"{path} is damaged. Move its folder out of the store to go on.") from None
+        raise HandoffError(
+            f"{path} is damaged. Move its folder out of the store to go on.",
+            f"{path} 已损坏。把它所在的目录移出存储后即可继续。",
+        ) from None

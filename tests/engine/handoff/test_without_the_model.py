@@ -102,7 +102,7 @@ def test_cancelling_during_the_side_request_starts_nothing(session):
         step.gate.set()
         until_asked(session, 2)
         session.cancel()
-        assert "called off" in answer.result()["text"]
+        assert answer.result()["text"] == "Cancelled. Nothing was changed."
     notes.gate.set()
     assert successors(session) == []
 

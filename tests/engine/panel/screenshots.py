@@ -1,5 +1,6 @@
-"""`python -m tests.engine.panel.screenshots FOLDER` draws each state in both themes and languages."""
+"""`python -m tests.engine.panel.screenshots FOLDER [LOOK...]` draws each state in each of `LOOKS`."""
 
+import re
 import secrets
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.support import Host, Reply, bash, make_repository
+from tests.support.handoffs import handoff_call, held
 from tests.support.tab import Tab, chromium
 
 NARRATIVE = (
@@ -35,65 +37,124 @@ def worn_session(host, workspace):
     return session
 
 
+def draw_preview(tab, session, shot):
+    gate = threading.Event()
+    session.script(Reply("No.", status=401, gate=gate), NARRATIVE)
+    tab.panel.locator(".dho-actions .dho-button").first.click()
+    expect(tab.preview.get_by_role("timer")).to_be_visible()
+    shot("preview-asking")
+    gate.set()
+    expect(tab.preview.get_by_role("alert")).to_be_visible()
+    shot("preview-failed")
+    tab.preview.get_by_role("alert").get_by_role("button").first.click()
+    expect(tab.preview.get_by_role("textbox")).to_have_value(re.compile("refresh"))
+    shot("preview")
+    tab.preview.get_by_role("textbox").fill(f"{NARRATIVE}\nKeep the old tokens valid.")
+    session.prompt("One more thing.", Reply("Done.", input_tokens=280_000))
+    expect(tab.preview.locator(".dho-notice")).to_be_visible()
+    shot("preview-older")
+    tab.page.keyboard.press("Escape")
+
+
+def draw_operations(tab, session, shot):
+    primary = tab.panel.locator(".dho-primary")
+    session.command("/plan")
+    tab.open_panel().get_by_role("combobox").first.select_option("minimal")
+    expect(tab.panel.locator(".dho-notice")).to_have_count(2)
+    shot("warnings")
+    tab.panel.locator(".dho-notice button").click()
+
+    moved = session.workspace.rename(session.workspace.with_name("gone"))
+    primary.click()
+    expect(tab.panel.get_by_role("alert")).to_be_visible()
+    shot("failed")
+    moved.rename(session.workspace)
+
+    hanging = held()
+    session.script(hanging, hanging)
+    primary.click()
+    expect(tab.panel.locator(".dho-progress button")).to_have_count(2)
+    shot("working-panel")
+    tab.page.keyboard.press("Escape")
+    shot("working")
+    tab.activity.get_by_role("button").last.click()
+    expect(tab.activity.locator(".dho-notice")).to_be_visible()
+    shot("cancelled")
+
+    tab.open_panel()
+    primary.click()
+    expect(tab.panel.locator(".dho-progress button")).to_have_count(2)
+    tab.page.keyboard.press("Escape")
+    tab.composer.fill("Do not ever drop the")
+    tab.activity.get_by_role("button").first.dispatch_event("click")
+    expect(tab.banner).to_be_visible()
+    hanging.gate.set()
+    shot("stayed")
+    tab.composer.fill("")
+    tab.open_panel().get_by_role("textbox").fill("Only the refresh")
+    session.prompt("Hand off again.", handoff_call(forceNew=True))
+    expect(tab.panel.get_by_role("listitem")).to_have_count(3)
+    shot("passed-over")
+
+    tab.panel.get_by_role("navigation").get_by_role("button").first.click()
+    expect(tab.card.locator(".dho-note")).to_have_count(2)
+    shot("successor")
+    successor = session.host.open(tab.shown)
+    successor.script(Reply("No.", status=401))
+    for line in ("/handoff cpy", "/handoff copy website"):
+        successor.command(line)
+    shot("commands")
+
+
+def draw_trouble(tab, shot):
+    """These states of the engine are put into the page's answers. The tests bring them about for real."""
+    line = "Downloading kingfisher (24.1MiB)"
+    failure = ["The handoff engine was not set up. The installer said:\nNo network.", "交接引擎未能安装。"]
+    states = {
+        "down": {"state": "down"},
+        "missing": {"state": "missing"},
+        "set-up-failed": {"state": "missing", "ended": {"outcome": "failed", "text": failure}},
+        "set-up": {"state": "missing", "underWay": {"seconds": 42, "step": 2, "line": line}},
+    }
+    for name, engine in states.items():
+        trouble = {"error": "", "phrase": ["", ""], "engine": engine["state"]}
+        tab.page.route("**/api/handoff/status", partial(answer_with, trouble))
+        tab.page.route("**/api/handoff/engine", partial(answer_with, {"value": engine}))
+        expect(tab.open_panel().get_by_role("alert").first).to_be_visible()
+        shot(name)
+        tab.page.keyboard.press("Escape")
+    form = tab.open_settings()
+    shot("plugin-page")
+    tab.page.unroute_all()
+    form.locator("[name=turnsSoft]").fill("many")
+    form.locator("[name=stepsWatch]").fill("0")
+    tab.page.keyboard.press("Enter")
+    expect(form.get_by_role("alert")).to_be_visible()
+    expect(tab.page.locator(".dho-trouble")).to_be_hidden()
+    shot("settings")
+
+
 def answer_with(body, route):
     route.fulfill(json=body)
 
 
 def draw(tab, session, shot):
-    primary = tab.panel.locator(".dho-primary")
     expect(tab.open_panel().locator(".dho-saving")).not_to_be_empty()
     shot("panel")
     tab.panel.locator("summary").click()
     shot("relocate")
-
-    session.script(NARRATIVE)
-    tab.panel.locator(".dho-actions .dho-button").first.click()
-    expect(tab.preview.get_by_role("textbox")).to_be_visible()
-    shot("preview")
-    tab.preview.locator("footer button").nth(1).click()
-
-    moved = session.workspace.rename(session.workspace.with_name("gone"))
-    tab.open_panel()
-    primary.click()
-    expect(tab.panel.get_by_role("alert")).to_be_visible()
-    shot("error")
-    moved.rename(session.workspace)
-
-    gate = threading.Event()
-    session.script(Reply(NARRATIVE, gate=gate))
-    primary.click()
-    shot("working")
-    gate.set()
-    tab.card.locator("summary").click()
-    tab.open_panel()
-    expect(tab.panel.get_by_role("navigation")).to_be_visible()
-    shot("successor")
-
-    tab.panel.get_by_role("navigation").get_by_role("button").click()
-    expect(tab.banner).to_be_visible()
-    session.command("/handoff")
-    session.command("/handoff copy /no/such/folder")
-    shot("source")
-
-    for state in ("missing", "down"):
-        trouble = {"error": "", "engine": state}
-        tab.page.route("**/api/handoff/status", partial(answer_with, trouble))
-        expect(tab.open_panel().get_by_role("alert")).to_be_visible()
-        shot(state)
-        tab.page.keyboard.press("Escape")
-
-    tab.open_settings().locator("[name=turnsSoft]").fill("many")
-    tab.page.keyboard.press("Enter")
-    expect(tab.settings.get_by_role("alert")).to_be_visible()
-    shot("settings")
+    draw_preview(tab, session, shot)
+    draw_operations(tab, session, shot)
+    draw_trouble(tab, shot)
 
 
-def main(folder):
+def main(folder, looks):
     with tempfile.TemporaryDirectory() as root, Host(root) as host, chromium() as browser:
         host.model.title = "Fix the login bug"
         workspace = make_repository(host.root / "shop")
         host.client.add_workspace(make_repository(host.root / "website"))
-        for look, (locale, scheme, viewport) in LOOKS.items():
+        for look in looks:
+            locale, scheme, viewport = LOOKS[look]
             session = worn_session(host, workspace)
             tab = Tab(browser, session, locale=locale, color_scheme=scheme, viewport=viewport)
 
@@ -106,4 +167,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:] or LOOKS)

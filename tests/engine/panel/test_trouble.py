@@ -49,7 +49,7 @@ def test_first_install_leads_to_an_engine_from_the_plugins_page(new_host, open_t
     uv(f'echo $$ > "{tmp_path}/pid"; echo "Downloading from //me:pw@index/msgspec" >&2; exec sleep 600')
     other.page.keyboard.press("Escape")
     other.type("/handoff setup")
-    expect(trouble.get_by_role("status")).to_contain_text("Step 3 of 3")
+    expect(trouble.get_by_role("status")).to_contain_text("Step 3 of 4")
     expect(trouble).to_contain_text("Downloading from //index/msgspec")
     expect(trouble.get_by_role("timer")).not_to_have_text("0:00")
     tab.click("Cancel", trouble)

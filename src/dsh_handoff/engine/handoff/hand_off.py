@@ -9,74 +9,26 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
 
-from dsh_handoff.brief.language import Phrase
-from dsh_handoff.brief.narrative import Narrative
-from dsh_handoff.engine.handoff import successor
+from dsh_handoff.engine.handoff import successor, wording
+from dsh_handoff.engine.handoff.request import Request, Result, holds_all_of
 from dsh_handoff.engine.handoff.retire import is_steered, retire, with_working_state
 from dsh_handoff.engine.host import Hold, HostFailed, SessionState, message
 from dsh_handoff.engine.operation import Cancelled
 from dsh_handoff.engine.services import Services
-from dsh_handoff.errors import HandoffError, cause_of
-from dsh_handoff.pipeline.boundary import redacted
+from dsh_handoff.errors import HandoffError, phrase_of
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.sessions.marker import NOTICE_KIND
-from dsh_handoff.store.journal import Handoff, Model, Step, successor_id_of
+from dsh_handoff.store.journal import Handoff, Step, successor_id_of
 from dsh_handoff.store.journal_writer import JournalWriter
-from dsh_handoff.validation import Camel
 
 log = logging.getLogger(__name__)
 
 MAX_IDLE_HOPS = 2
-
-_PENDING = "The new session starts when the other tool calls of this step have finished."
-_NOT_SENT = (
-    "This session had already been handed off, so nothing was changed. The new brief was not sent, and is "
-    "saved at {path}. Call again with forceNew: true to send it to a new session."
-)
-_BEGUN = " {successor} has the brief; call again to finish."
-_CALLED_OFF = "The handoff was called off, because the user cancelled. No new session was started."
-_WENT_TO_RIVAL = Phrase("the goal and schedules that went to {session}", "已交给 {session} 的目标和定时任务")
-_OTHER_PRESET = Phrase(
-    "Start the next session with the preset “{preset}”, which may add tools.",
-    "用“{preset}”模式启动下一个会话，它可能带有更多工具。",
-)
-_WAS_PLANNING = Phrase(
-    "The previous session was in plan mode, which this preset lacks. Change no file until the user says so.",
-    "上一个会话处于计划模式，而当前模式没有计划模式。用户同意之前，不要修改任何文件。",
-)
-_IDLE_CHAIN = (
-    f"This chain has been handed off {MAX_IDLE_HOPS + 1} times in a row with no work in between, so it "
-    "stops here. Do the work in this session, or tell the user what is in the way. If the pressure is high "
-    "from the start, the thresholds are too low."
-)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    session_id: str
-    narrative: Narrative | None
-    by: Literal["model", "user", "pressure"]
-    focus: str = ""
-    notes: tuple[Phrase, ...] = ()
-    preset: str | None = None
-    model: Model | None = None
-    force_new: bool = False
-    call: int | None = None  # The tool call that asks, on whose behalf approval is sought.
-    more_calls_follow: bool = False
-
-
-class Result(Camel, frozen=True, kw_only=True, omit_defaults=True):
-    status: Literal["created", "pending", "reused"]
-    new_session_id: str
-    handoff_path: str | None
-    transcript_path: str | None
-    not_carried: tuple[str, ...] = ()
-    note: str = ""
 
 
 def hand_off(services: Services, request: Request) -> Result:
@@ -93,7 +45,7 @@ def hand_off(services: Services, request: Request) -> Result:
             asked_user = _write_and_create(services, journal, request, state, workspace)
         if request.call is not None and services.host.is_cancelled(request.call):
             _call_off(services, journal)
-            raise HandoffError(_CALLED_OFF)
+            raise HandoffError(*wording.CALLED_OFF)
         try:
             services.operation.commit()
         except Cancelled:
@@ -102,32 +54,13 @@ def hand_off(services: Services, request: Request) -> Result:
         with _failing(journal):
             if request.more_calls_follow:
                 _finish_after_step(services, journal.handoff)
-                return _result("pending", journal.handoff, _PENDING)
+                return _result("pending", journal.handoff, wording.PENDING)
             _finish(services, journal, None if asked_user else state)
         return _result("created", journal.handoff)
 
 
 def is_usable(services: Services, handoff: Handoff) -> bool:
     return successor.presence_of(services.host, handoff).state in ("ready", "elsewhere")
-
-
-def holds_all_of(services: Services, handoff: Handoff, request: Request) -> bool:
-    """Whether that handoff went out with the narrative and every choice that this request has."""
-    sent, settings = services.store.contents(handoff.id), handoff.successor.settings
-    with services.digest(request.session_id) as digest:
-        texts = (
-            request.narrative,
-            request.focus,
-            sent.narrative if sent else None,
-            sent.focus if sent else "",
-        )
-        narrative, focus, sent_narrative, sent_focus = redacted(texts, digest.redactor)
-    return (
-        narrative in (None, sent_narrative)
-        and focus in ("", sent_focus)
-        and request.preset in (None, settings.preset)
-        and request.model in (None, settings.model)
-    )
 
 
 def finish_held(services: Services, handoff_id: str, hold: Hold) -> None:
@@ -163,11 +96,11 @@ def _open(
         siblings = sum(earlier.retires_source for earlier in services.store.handoffs(state.id))
         title = successor.successor_title(services, redactor.redact(state.title), handoff.hop, siblings)
     if handoff.idle_hops > MAX_IDLE_HOPS and request.by != "user":
-        raise HandoffError(_IDLE_CHAIN)
+        raise HandoffError(*wording.IDLE_CHAIN.filled(hops=MAX_IDLE_HOPS + 1))
     settings = successor.inherited_settings(state, str(workspace), title, request.preset, request.model)
     rival = services.store.retiring_handoff(state.id) if request.force_new else None
     if rival and (rival.goal or rival.schedules):
-        handoff = handoff.leaving_behind(_WENT_TO_RIVAL.filled(session=rival.successor_id))
+        handoff = handoff.leaving_behind(wording.WENT_TO_RIVAL.filled(session=rival.successor_id))
     for attempt in services.store.handoffs(state.id)[-1:]:
         if attempt.can_be_retried and attempt.settings == settings:
             handoff = replace(handoff, id=attempt.id, created_at=attempt.created_at)
@@ -190,7 +123,7 @@ def _write_and_create(
         if request.preset:
             successor.check_preset(services.host, request.preset)
         if needs_approval and request.call is not None:
-            services.host.require_approval(request.call, _OTHER_PRESET.filled(preset=request.preset))
+            services.host.require_approval(request.call, wording.OTHER_PRESET.filled(preset=request.preset))
         successor.prepare(services.host, creating)
         writing.result()
     journal.handoff = replace(journal.handoff, not_carried=creating.handoff.not_carried)
@@ -201,7 +134,9 @@ def _write_and_create(
 def _write(
     services: Services, handoff: Handoff, request: Request, state: SessionState, workspace: Path
 ) -> Handoff:
-    unplanned = [_WAS_PLANNING] if successor.loses_plan_mode(services.host, state, request.preset) else []
+    unplanned = (
+        [wording.WAS_PLANNING] if successor.loses_plan_mode(services.host, state, request.preset) else []
+    )
     with services.publisher(state.id) as publisher:
         contents = services.compose(
             publisher, state, request.narrative, request.focus, [*request.notes, *unplanned]
@@ -279,14 +214,14 @@ def _reuse(
     with services.publisher(state.id) as publisher:
         unsent = publisher.open("document")
     unsent = _write(services, unsent, request, state, workspace)
-    return _result("reused", handoff, _NOT_SENT.format(path=unsent.handoff_path))
+    return _result("reused", handoff, wording.NOT_SENT.format(path=unsent.handoff_path))
 
 
 def _call_off(services: Services, journal: JournalWriter) -> None:
     journal.record("cancelled")
     with suppress(HostFailed):  # It is blank, and so hidden in any case.
         services.host.archive(journal.handoff.successor.id)
-    services.host.deliver(journal.handoff.source.id, message(_CALLED_OFF, NOTICE_KIND), "inject")
+    services.host.deliver(journal.handoff.source.id, message(wording.CALLED_OFF.en, NOTICE_KIND), "inject")
 
 
 @contextmanager
@@ -299,9 +234,9 @@ def _failing(journal: JournalWriter) -> Iterator[None]:
             with suppress(OSError):
                 journal.record("failed")
         handoff = journal.handoff
-        kept = f" The document is kept at {handoff.handoff_path}." if handoff.handoff_path else ""
-        begun = _BEGUN.format(successor=handoff.successor_id) if handoff.has_taken_over else ""
-        raise HandoffError(f"The handoff failed: {cause_of(error)}{begun}{kept}") from error
+        kept = wording.KEPT.filled(path=handoff.handoff_path) if handoff.handoff_path else ""
+        begun = wording.BEGUN.filled(successor=handoff.successor_id) if handoff.has_taken_over else ""
+        raise HandoffError(*wording.FAILED.filled(cause=phrase_of(error), begun=begun, kept=kept)) from error
 
 
 def _result(status: Literal["created", "pending", "reused"], handoff: Handoff, note: str = "") -> Result:

@@ -48,7 +48,10 @@ def check_preset(host: Host, preset: str) -> None:
     usable = [found.id for found in host.presets() if found.usable]
     if preset not in usable:
         choice = f"The presets are: {', '.join(usable)}." if usable else "This host has no presets."
-        raise HandoffError(f"`agentPreset` names no usable preset. {choice}")
+        raise HandoffError(
+            f"`agentPreset` names no usable preset. {choice}",
+            f"没有这个可用的模式。可用的模式：{', '.join(usable) or '无'}。",
+        )
 
 
 def loses_plan_mode(host: Host, source: SessionState, preset: str | None) -> bool:
@@ -76,9 +79,15 @@ def prepare(host: Host, journal: JournalWriter) -> None:
         try:
             given = host.set_permissions(session_id, wanted)
         except HostFailed as error:
-            raise HandoffError(f"The new session's permissions could not be set: {error}") from None
+            raise HandoffError(
+                f"The new session's permissions could not be set: {error}",
+                f"无法设置新会话的权限：{error.phrase.zh}",
+            ) from None
         if (given.sandbox, given.approval) != (wanted.sandbox, wanted.approval):
-            raise HandoffError("The new session did not take this one's permissions, so it was not started.")
+            raise HandoffError(
+                "The new session did not take this one's permissions, so it was not started.",
+                "新会话没有接受本会话的权限设置，因此没有启动。",
+            )
     if settings.plan_mode:
         with carrying(journal, Phrase("plan mode", "计划模式")):
             host.enter_plan_mode(session_id)

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from dsh_handoff.brief.language import Phrase
 from dsh_handoff.engine.handoff import successor
-from dsh_handoff.engine.handoff.hand_off import Request, Result, finish_held, hand_off, is_usable
+from dsh_handoff.engine.handoff.hand_off import finish_held, hand_off, is_usable
+from dsh_handoff.engine.handoff.request import Request, Result
 from dsh_handoff.engine.host import Hold, HostFailed, SessionState
 from dsh_handoff.engine.services import Services, existing_workspace
 from dsh_handoff.engine.side_request import SideRequestAborted, SideRequestFailed, ask_for_narrative

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from dsh_handoff.brief.budget import tokens
 from dsh_handoff.brief.narrative import narrative_text, parse_narrative
-from dsh_handoff.engine.handoff.hand_off import Request, Result, holds_all_of
+from dsh_handoff.engine.handoff.request import Request, Result, holds_all_of
 from dsh_handoff.engine.handoff.successor import inherited_settings, loses_plan_mode
 from dsh_handoff.engine.handoff.without_tool_call import hand_off_now, with_narrative
 from dsh_handoff.engine.host import Hold, SessionState

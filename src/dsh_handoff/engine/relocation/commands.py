@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from dsh_handoff.brief.language import Phrase
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.engine.entry_points import Invocation, Subcommand, Tool, ToolAnswer, ToolCall
-from dsh_handoff.engine.handoff.hand_off import Request
+from dsh_handoff.engine.handoff.request import Request
 from dsh_handoff.engine.relocation.briefing import ID_CHANGED
 from dsh_handoff.engine.relocation.relocate import (
     Destination,

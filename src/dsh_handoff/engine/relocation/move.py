@@ -34,7 +34,9 @@ def refuse_live_work(services: Services, state: SessionState) -> None:
     if running:
         raise HandoffError(
             f"A move would end the jobs and subagents that still run ({', '.join(running)}). "
-            "Wait for them or stop them, or copy the session instead."
+            "Wait for them or stop them, or copy the session instead.",
+            f"迁移会结束仍在运行的后台任务和子代理（{', '.join(running)}）。"
+            "请等它们结束或先停止，也可以改为复制。",
         )
 
 
@@ -133,7 +135,9 @@ def _move_log(
     folders.set_aside()
     host.write_moved(state.id, cwd, successor.brief_message(services.store, handoff))
     if not folders.settle():
-        raise HandoffError("The new log did not read back equal to the old one.")
+        raise HandoffError(
+            "The new log did not read back equal to the old one.", "新日志读回后与旧日志不一致。"
+        )
 
 
 def _has_arrived(services: Services, handoff: Handoff) -> bool:
@@ -141,7 +145,10 @@ def _has_arrived(services: Services, handoff: Handoff) -> bool:
         return folders.settle()
     presence = successor.presence_of(services.host, handoff)
     if presence.state == "elsewhere":
-        raise HandoffError("Another process has the session, so its move is left for the next start.")
+        raise HandoffError(
+            "Another process has the session, so its move is left for the next start.",
+            "另一个进程正在使用本会话，迁移留到下次启动时进行。",
+        )
     return bool(presence.received)
 
 

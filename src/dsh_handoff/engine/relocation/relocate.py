@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from dsh_handoff.brief.markdown import one_line
 from dsh_handoff.engine.handoff import successor
-from dsh_handoff.engine.handoff.hand_off import Request, is_usable
+from dsh_handoff.engine.handoff.hand_off import is_usable
+from dsh_handoff.engine.handoff.request import Request
 from dsh_handoff.engine.handoff.without_tool_call import with_narrative
 from dsh_handoff.engine.host import SessionState
 from dsh_handoff.engine.relocation.briefing import ID_CHANGED
@@ -18,7 +19,7 @@ from dsh_handoff.engine.relocation.host import RelocatingHost
 from dsh_handoff.engine.relocation.move import move_after_turn, recover_move, refuse_live_work
 from dsh_handoff.engine.relocation.target import resolve_target
 from dsh_handoff.engine.services import Services
-from dsh_handoff.errors import BadInput, HandoffError
+from dsh_handoff.errors import BadInput, HandoffError, phrase_of
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.store.journal import Handoff, successor_id_of
@@ -76,7 +77,10 @@ def relocate(services: Services, request: Request, to: Destination) -> Outcome:
         try:
             make_copy(services, journal, relocation, state)
         except (HandoffError, OSError) as error:
-            raise HandoffError(f"The copy failed, and this session is unchanged: {error}") from error
+            raise HandoffError(
+                f"The copy failed, and this session is unchanged: {error}",
+                f"复制失败，本会话没有改动：{phrase_of(error).zh}",
+            ) from error
         finish_copy(services, journal, relocation)
         if to.start_turn:
             services.host.stay_open_for(state.id, handoff.successor.id)
@@ -93,7 +97,9 @@ def relocate_now(services: Services, session_id: str, to: Destination) -> Outcom
         state, cwd = _check(services, session_id, to)
         with services.digest(session_id) as digest:
             if digest.is_blank:
-                raise HandoffError(f"This session has nothing to {to.mode} yet.")
+                raise HandoffError(
+                    f"This session has nothing to {to.mode} yet.", "本会话还没有可复制或迁移的内容。"
+                )
         if not _earlier_attempt(services, request, to, state, cwd):
             request = with_narrative(services, request, state, hold)
         services.operation.commit()
@@ -123,18 +129,30 @@ def _check(services: Services, session_id: str, to: Destination) -> tuple[Sessio
     """Unlike a handoff, this is open to a session whose own directory is gone."""
     state = services.host.describe(session_id)
     if state.is_subagent:
-        raise HandoffError("A subagent cannot be copied or moved. Report to the agent that started you.")
+        raise HandoffError(
+            "A subagent cannot be copied or moved. Report to the agent that started you.",
+            "子代理不能复制或迁移。",
+        )
     if state.cwd is None:
-        raise HandoffError("This session has no working directory, so it cannot be copied or moved.")
+        raise HandoffError(
+            "This session has no working directory, so it cannot be copied or moved.",
+            "本会话没有工作目录，因此不能复制或迁移。",
+        )
     if to.mode == "move" and to.history == "summary":
-        raise BadInput('A move keeps the whole history. For a fresh session, use mode "copy".')
+        raise BadInput(
+            'A move keeps the whole history. For a fresh session, use mode "copy".',
+            "迁移会保留完整历史。如需全新的会话，请使用复制。",
+        )
     workspaces = RelocatingHost(services.host).workspaces()
     target = resolve_target(to.target, workspaces or ())
     if target == Path(state.cwd).resolve():
         return state, state.cwd
     if to.mode == "move":
         if workspaces is None:
-            raise HandoffError("This profile of DSH has no workspaces to move between. Copy the session.")
+            raise HandoffError(
+                "This profile of DSH has no workspaces to move between. Copy the session.",
+                "DSH 的这个配置没有工作区，无法迁移。请改为复制。",
+            )
         refuse_live_work(services, state)
     return state, str(target)
 

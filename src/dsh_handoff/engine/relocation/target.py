@@ -8,19 +8,38 @@ from pathlib import Path
 from dsh_handoff.brief.markdown import one_line
 from dsh_handoff.engine.relocation.host import Workspace
 from dsh_handoff.errors import BadInput
+from dsh_handoff.phrase import Phrase, lines
 
 # Windows' limit for a path, which is the longest.
 MAX_TARGET_CHARS = 32_767
 _QUOTES = ('""', "''", "``", "“”", "‘’", "「」", "『』")
 _MAX_CANDIDATES = 20
 _COMPARED_CHARS = 100
-_FORMS = "Give an existing directory (absolute, or from ~), a workspace id or a workspace title."
+_FORMS = Phrase(
+    "Give an existing directory (absolute, or from ~), a workspace id or a workspace title.",
+    "请给出已存在的目录（绝对路径，或从 ~ 开始）、工作区 id 或工作区名称。",
+)
+_TOO_LONG = Phrase(
+    "The target is longer than {count} characters. {forms}", "目标超过了 {count} 个字符。{forms}"
+)
+_NOT_FOUND = Phrase(
+    "The target names no directory and no workspace. {forms}", "找不到这个目录或工作区。{forms}"
+)
+_AMBIGUOUS = Phrase(
+    "Several workspaces have that title. Give the path or the id of one.",
+    "有多个工作区叫这个名称。请给出其中一个的路径或 id。",
+)
+_GONE = Phrase(
+    "The directory of that workspace, {path}, no longer exists.", "该工作区的目录 {path} 已不存在。"
+)
+_UNCHANGED = Phrase("{cause} Nothing was changed.", "{cause}没有任何改动。")
+_MORE = Phrase("- and {count} more", "- 另有 {count} 个")
 
 
 def resolve_target(target: str, workspaces: Sequence[Workspace]) -> Path:
     """With links resolved, so that the user approves the real directory."""
     if len(target) > MAX_TARGET_CHARS:
-        raise BadInput(f"The target is longer than {MAX_TARGET_CHARS} characters. {_FORMS}")
+        raise BadInput(*_TOO_LONG.filled(count=MAX_TARGET_CHARS, forms=_FORMS))
     name = target.strip()
     if name[:1] + name[-1:] in _QUOTES:
         name = name[1:-1]
@@ -35,13 +54,13 @@ def resolve_target(target: str, workspaces: Sequence[Workspace]) -> Path:
         or [workspace for workspace in workspaces if workspace.title.casefold() == title.casefold()]
     )
     if len(matches) > 1:
-        raise _refusal("Several workspaces have that title. Give the path or the id of one.", matches)
+        raise _refusal(_AMBIGUOUS, matches)
     if not matches:
         alike = sorted(workspaces, key=lambda workspace: -_likeness(Path(title).name, workspace.title))
-        raise _refusal(f"The target names no directory and no workspace. {_FORMS}", alike)
+        raise _refusal(_NOT_FOUND.filled(forms=_FORMS), alike)
     if not Path(matches[0].path).is_dir():
         others = [workspace for workspace in workspaces if workspace not in matches]
-        raise _refusal(f"The directory of that workspace, {matches[0].path}, no longer exists.", others)
+        raise _refusal(_GONE.filled(path=matches[0].path), others)
     return Path(matches[0].path).resolve()
 
 
@@ -49,8 +68,9 @@ def _likeness(name: str, title: str) -> float:
     return SequenceMatcher(None, name[:_COMPARED_CHARS].casefold(), title.casefold()).ratio()
 
 
-def _refusal(cause: str, candidates: Sequence[Workspace]) -> BadInput:
-    lines = [one_line(f"- {w.title}: {w.path} (id {w.id})") for w in candidates[:_MAX_CANDIDATES]]
-    if (more := len(candidates) - len(lines)) > 0:
-        lines.append(f"- and {more} more")
-    return BadInput("\n".join([f"{cause} Nothing was changed.", *(["Workspaces:"] if lines else []), *lines]))
+def _refusal(cause: Phrase, candidates: Sequence[Workspace]) -> BadInput:
+    rows = [one_line(f"- {w.title}: {w.path} (id {w.id})") for w in candidates[:_MAX_CANDIDATES]]
+    listed = [Phrase("Workspaces:", "工作区："), *(Phrase(row, row) for row in rows)] if rows else []
+    if (more := len(candidates) - len(rows)) > 0:
+        listed.append(_MORE.filled(count=more))
+    return BadInput(*lines([_UNCHANGED.filled(cause=cause), *listed]))
