@@ -84,14 +84,17 @@ def _opening(header: Header, contents: Contents, redacted: dict[str, int]) -> st
         wording.TRANSCRIPT: header.transcript and code(header.transcript),
         wording.REDACTED: ", ".join(f"{kind}: {count}" for kind, count in sorted(redacted.items())),
     }
+    if contents.occasion != "handoff":  # The reader is the source, and knows the rest.
+        facts = {wording.TRANSCRIPT: facts[wording.TRANSCRIPT]}
     role = wording.SUMMING_UP if contents.has_history else wording.TAKING_OVER
     role = _ROLES.get(contents.occasion, role)
     unreadable = contents.ledger.unreadable
     paragraphs = [
         marker(header.handoff_id),
-        wording.TITLE(language),
+        (wording.TITLE if contents.occasion == "handoff" else wording.COMPACTION_TITLE)(language),
         "\n".join(f"- {label(language)}: {value}" for label, value in facts.items() if value),
         " ".join(phrase(language) for phrase in (role, wording.HOW_TO_READ, wording.ASK_FOR_REDACTED)),
+        wording.FOLLOW_THE_TASK(language) if contents.ledger.task else "",
         "" if contents.narrative or contents.occasion != "handoff" else wording.NO_NARRATIVE(language),
         wording.UNREADABLE(language, count=unreadable) if unreadable else "",
         *map(paragraph, contents.notes),

@@ -59,6 +59,8 @@ class LedgerFold:
                 self._ledger = replace(
                     self._ledger, compaction_summary=passage(ref, summary), opens_with_summary=opens_the_log
                 )
+            case ev.Injected("task", text):
+                self._ledger = replace(self._ledger, task=passage(ref, text))
             case ev.Unreadable():
                 self._ledger = replace(self._ledger, unreadable=self._ledger.unreadable + 1)
         self._turns.add(event, ref)

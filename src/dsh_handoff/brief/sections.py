@@ -81,6 +81,8 @@ class Sections:
 
     def _section(self, name: str, entries: Iterable[Entry]) -> Section:
         heading = wording.HEADINGS.get(name) or narrative.HEADINGS[name]
+        if name == "live" and self._contents.occasion != "handoff":
+            heading = wording.STILL_RUNNING
         return Section(name, f"## {heading(self._language)}", list(entries))
 
     def _of_section(self, name: str, text: str) -> Passage:
@@ -120,9 +122,10 @@ class Sections:
         if (
             ledger.compaction_summary
             and not self._contents.narrative
-            and self._contents.occasion == "handoff"
+            and self._contents.occasion != "compaction"
         ):
-            lengths = _ONLY_SUMMARY if ledger.opens_with_summary else _SUMMARY
+            is_all = ledger.opens_with_summary or self._contents.occasion == "stand_in"
+            lengths = _ONLY_SUMMARY if is_all else _SUMMARY
             yield from self._outline(ledger.compaction_summary, wording.OLD_SUMMARY(self._language), lengths)
 
     def _outline(self, passage: Passage, label: str, lengths: Sequence[Length]) -> Iterator[Entry]:

@@ -66,12 +66,17 @@ class Standing:
         lines = []
         if requests:
             number, words = requests[-1]
-            lines.append(wording.REQUEST(language, number=number, text=self._opening(words.said)))
+            shown = self._contents.still_shown
+            if words.said.ref in shown:
+                lines.append(wording.REQUEST_STILL_SHOWN(language))
+            else:
+                lines.append(wording.REQUEST(language, number=number, text=self._opening(words.said)))
             tasks = [(n, earlier) for n, earlier in requests if message_kinds.sets_a_task(earlier.said.text)]
             # "Go on" means the request before it.
             if tasks and tasks[-1] != requests[-1] and not words.question:
                 number, words = tasks[-1]
-                lines.append(wording.REQUEST_BEFORE(language, number=number, text=self._opening(words.said)))
+                before = wording.REQUEST_BEFORE(language, number=number, text=self._opening(words.said))
+                lines += [] if words.said.ref in shown else [before]
         if ledger.turn:
             lines.append(wording.TURN[ledger.turn](language))
         if lines:

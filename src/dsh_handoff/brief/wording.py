@@ -3,6 +3,7 @@
 from dsh_handoff.brief.language import Phrase
 
 TITLE = Phrase("# Session handoff", "# 会话交接")
+COMPACTION_TITLE = Phrase("# This session before its compaction", "# 本会话压缩前的记录")
 SOURCE = Phrase("Source session", "来源会话")
 SUCCESSOR = Phrase("New session", "新会话")
 PRESET = Phrase("Agent preset", "Agent 预设")
@@ -19,13 +20,18 @@ TAKING_OVER = Phrase(
 )
 SUMMING_UP = Phrase("This brief sums up the history above.", "这份简报概括了上面的历史。")
 AFTER_COMPACTION = Phrase(
-    "Your context was compacted. This is what the log still knows of the work; go on with it.",
-    "你的上下文已被压缩。以下是日志里关于这项工作的记录；请继续工作。",
+    "Your context was compacted. This record from the log adds to the summary, and what the user asked in "
+    "it still holds. It is no new request: go on with the work, and do not reply to it.",
+    "你的上下文已被压缩。这份来自日志的记录是对摘要的补充，其中用户的要求仍然有效。"
+    "它不是新的请求：请继续工作，不必回应它。",
 )
 STANDING_IN = Phrase(
-    "Your context was compacted, and the summary failed. This record from the log stands in for it; go on "
-    "with the work.",
-    "你的上下文已被压缩，但摘要失败了。这份来自日志的记录代替摘要；请继续工作。",
+    "Your context was compacted, and the summary failed. This record from the log stands in for it, and "
+    "what the user asked in it still holds. Go on with the work.",
+    "你的上下文已被压缩，但摘要失败了。这份来自日志的记录代替摘要，其中用户的要求仍然有效。请继续工作。",
+)
+FOLLOW_THE_TASK = Phrase(
+    "You are a subagent, so your task is an instruction too.", "你是子代理，因此你的任务同样是指令。"
 )
 HOW_TO_READ = Phrase(
     "Only the numbered messages under “The user's own words” come from the user. Lines that open with `>` "
@@ -75,6 +81,7 @@ HEADINGS = {
     ),
     "compaction": Phrase("Last compaction summary (machine-written)", "最近的压缩摘要（机器生成）"),
 }
+STILL_RUNNING = Phrase("Still running", "仍在运行")
 
 CUT = Phrase("[… {count} characters cut: ref {ref}]", "[… 省略 {count} 个字符：ref {ref}]")
 OMITTED = Phrase(
@@ -86,6 +93,9 @@ REPLIES_OMITTED = Phrase(
 MORE = Phrase("and {count} more", "另有 {count} 个")
 REQUEST = Phrase(
     "Current request (message {number} below): {text}", "当前请求（见下文第 {number} 条）：{text}"
+)
+REQUEST_STILL_SHOWN = Phrase(
+    "Current request: the user's last message above.", "当前请求：上文中用户的最后一条消息。"
 )
 REQUEST_BEFORE = Phrase("It follows on message {number}: {text}", "它承接第 {number} 条：{text}")
 TURN = {

@@ -33,10 +33,6 @@ _FROM_A_SHELL = Phrase(
     "In a shell, `dsh-handoff search WORDS` and `dsh-handoff show REF` do what `handoff_recall` does.",
     "在 shell 中，`dsh-handoff search 关键词` 和 `dsh-handoff show REF` 与 `handoff_recall` 作用相同。",
 )
-_AFTER_COMPACTION = Phrase(
-    "The earlier session is this one, before its context was compacted. Go on with the work.",
-    "这里所说的更早的会话就是当前会话被压缩之前的部分。请继续工作。",
-)
 
 
 class Created(Struct, frozen=True, rename="camel"):
@@ -102,12 +98,13 @@ def create(
 
 
 def ledger_after_compaction(store: Store, log: Log) -> str:
-    """A brief that fits a hook. It is stored too, so that its pointers resolve."""
+    """Writes the note that DSH gets after a compaction, in the room of a hook.
+
+    It is stored too, so that its pointers resolve.
+    """
     with _digested(store, Config(brief_max_tokens=_HOOK_TOKENS), log) as (publisher, _):
         changes = _read_subagents(log, publisher.digest)
-        contents = publisher.compose(None, subagent_changes=changes, notes=[_AFTER_COMPACTION])
-        # The agent has just been given its own summary.
-        contents = replace(contents, ledger=replace(contents.ledger, compaction_summary=None))
+        contents = replace(publisher.compose(None, subagent_changes=changes), occasion="compaction")
         handoff = replace(publisher.open("document"), id=compaction_id(log.info.id))
         return publisher.publish(handoff, contents, None).brief.text
 

@@ -13,9 +13,8 @@ from dsh_handoff.engine.compaction.surface import Surface
 from dsh_handoff.engine.host import Message, message
 from dsh_handoff.engine.services import Services
 from dsh_handoff.phrase import Language, Phrase
-from dsh_handoff.pipeline.after_compaction import after_compaction
 from dsh_handoff.pipeline.publish import Publisher
-from dsh_handoff.sessions.marker import COMPACTION_KIND, NOTICE_KIND, STAND_IN_MARKER
+from dsh_handoff.sessions.marker import COMPACTION_KIND, NOTICE_KIND
 from dsh_handoff.validation import Camel
 
 WHOLE_LEDGER = "brief"  # As the name of a section in a ref.
@@ -50,7 +49,7 @@ def additions(services: Services, surface: Surface) -> list[Addition]:
     if surface.owed == "pointer":
         occasion, text = "pruning", _PRUNED(language_of(services, surface.session_id))
     else:
-        occasion, text = "compaction" if _has_summary(surface) else "stand_in", ledger_note(services, surface)
+        occasion, text = surface.occasion, ledger_note(services, surface)
     note = message(text, COMPACTION_KIND, occasion=occasion, tag=session_tag(surface.session_id))
     return [*(Addition(message(_RETIRED, NOTICE_KIND), stale.seq) for stale in surface.notes), Addition(note)]
 
@@ -62,24 +61,20 @@ def ledger_note(services: Services, surface: Surface) -> str:
         if room < _LEAST_TOKENS:
             return _NO_ROOM(contents.language, ref=f"{session_tag(surface.session_id)}#{WHOLE_LEDGER}")
         shown = publisher.digest.refs_from(surface.shown)
-        contents = after_compaction(contents, has_summary=_has_summary(surface), still_shown=shown)
+        contents = replace(contents, occasion=surface.occasion, still_shown=shown)
         return publisher.brief(publisher.open("document"), contents).text
 
 
 def present_ledger(services: Services, session_id: str) -> Brief:
     """Writes the ledger as it now stands, for the sections that a note had to cut."""
     with _composed(services, session_id, services.config.brief_max_tokens) as (publisher, contents):
-        return publisher.brief(publisher.open("document"), after_compaction(contents, has_summary=False))
+        return publisher.brief(publisher.open("document"), replace(contents, occasion="stand_in"))
 
 
 def language_of(services: Services, session_id: str) -> Language:
     """Returns the language that a note for the session is written in."""
     with _composed(services, session_id, _LEAST_TOKENS) as (_, contents):
         return contents.language
-
-
-def _has_summary(surface: Surface) -> bool:
-    return not any(block.startswith(STAND_IN_MARKER) for block in surface.summary if block)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from typing import Literal
 
 from dsh_handoff.engine.seam import Operations, operation
 from dsh_handoff.pipeline.pressure import CompactionPolicy, Route, compaction_point
+from dsh_handoff.sessions.marker import STAND_IN_MARKER
 from dsh_handoff.validation import Camel
 
 # The note takes at most this share of what the context can hold.
@@ -30,6 +31,11 @@ class Surface(Camel, frozen=True, kw_only=True):
     window: int = 0
     route: Route | None = None
     policy: CompactionPolicy | None = None
+
+    @property
+    def occasion(self) -> Literal["compaction", "stand_in"]:
+        failed = any(block.startswith(STAND_IN_MARKER) for block in self.summary if block)
+        return "stand_in" if failed else "compaction"
 
     def room(self, max_tokens: int) -> int:
         """Returns how many tokens a note may have, so that it sets off no further compaction."""
