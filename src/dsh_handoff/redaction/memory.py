@@ -69,7 +69,7 @@ class Memory:
         return len(self._by_spelling) + len(self._inherited)
 
     def add(self, value: bytes, kind: Kind) -> None:
-        """Ignores a value such as `postgres`, which elsewhere is most likely an ordinary word."""
+        """Remembers the value, unless elsewhere it is most likely an ordinary word, as `postgres` is."""
         if kind != "environment":
             self._shown.add(value)
         if value in self._by_spelling:
@@ -92,7 +92,7 @@ class Memory:
         self._inherited.update(fingerprints)
 
     def fingerprints(self, key: bytes) -> Fingerprints:
-        """Of the values that this session has shown, and of those that it inherited."""
+        """The fingerprints of the values that this session has shown, and of those that it inherited."""
         fingerprints = Fingerprints(key)
         if self._inherited.key == key:
             fingerprints.update(self._inherited)
@@ -122,7 +122,7 @@ class Memory:
             self._unindexed.append(spelling)
 
     def _index(self) -> None:
-        """A finder cannot grow. Tiers of rising size keep the cost of rebuilding near linear."""
+        """Makes new values findable. A finder cannot grow, so tiers of rising size keep this near linear."""
         values, self._unindexed = self._unindexed, []
         if not values:
             return

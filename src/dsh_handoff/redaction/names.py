@@ -22,12 +22,14 @@ _QUALIFIERS = (
     r"|new|current|prev|previous|prod|production|dev|test|stage|staging|qa|uat|live|local|default|primary"
     r"|secondary|backup|admin|root|ro|rw|read|write|confirm|confirmation|again|repeat|hash|[a-z]))*$"
 )
+# These match a name's words, in lower case with spaces: `db password`, `sshpass`, `seed phrase`.
 _PASSWORD = re.compile(
     r"(?:pass ?(?:word|wd|w|wort|phrase|code)s?|pwd|pswd|\b(?:pass|pw|psw|psk|pin|pin code|mima|mnemonic)"
     r"|(?:db|pg|ssh|store|key|require|root|admin|user|smtp|mail|ftp|bind|sql|redis|proxy)(?:pass|pw)"
     r"|masterauth|\baccess code|key material|seed phrase|recovery phrase|\b(?:redis|rediscli) auth)"
     + _QUALIFIERS
 )
+# `client secret`, `refresh token`, `signing key`
 _SECRET = re.compile(
     r"(?:secrets?|secret id|tokens?|credentials?|\b(?:creds?|sk|jwt|bearer|pepper|authorization)"
     r"|(?:api|app|application|access|secret|private|priv|auth|sign|signing|encrypt|encryption|enc|crypto|aes"
@@ -35,6 +37,7 @@ _SECRET = re.compile(
     r"|deploy|hmac|jwt|webhook|integration|ingest|write|security|mch|pay|functions|recovery|unseal|sdk|send)"
     r"(?: ?v)? ?keys?|auth code|authorization code|dockerconfigjson|dockercfg)" + _QUALIFIERS
 )
+# `key`, `session`, `salt`; and `token github`, but not `token url`.
 _MAYBE = re.compile(
     r"(?:keys?|cookie|\b(?:auth|salt|pat|ak|otp|totp|session|sessdata)|sessionid|sessid)" + _QUALIFIERS + "|"
     r"\b(?:password|secret|token|api key) (?!.*\b(?:id|ids|name|file|path|dir|url|uri|sha|digest|version|arn"
@@ -42,6 +45,7 @@ _MAYBE = re.compile(
     r"|count|limit|usage|budget"
     r"|py|js|ts|go|rs|md|txt|json|ya?ml)\b)"
 )
+# `cache key`, `next page token`, `second pass`, `pull secret`
 HARMLESS_NAMES = (
     r"(?:\b(?:public|pub|publishable|site|cache|primary|foreign|partition|sort|row|idempotency|dedupe?|object"
     r"|lookup|index|hash|host|gpg|pgp|recv|translation|message|project|issue|unique|lock|group|item"
@@ -52,6 +56,7 @@ HARMLESS_NAMES = (
     r"|\b(?:first|second|last|next|single|multi|two|render|high|low|band|tests?|cs|led|gpio) (?:pass|pin)"
     r"|\b(?:existing|pull|tls|from) secrets?|^oldpwd|nopasswd|\bsigningkey)"
 )
+# Also a switch, such as `has password policy`.
 _HARMLESS = re.compile(
     rf"{HARMLESS_NAMES}$"
     r"|^(?:is|has|use|no|show|hide|allow|require|enable|disable|ask|skip|min|max|forgot|invalid|wrong) "

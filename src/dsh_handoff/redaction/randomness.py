@@ -30,14 +30,17 @@ _ODDS_WITHOUT = 1.5
 # With more it is a model's name, or a path in an SVG.
 _MOST_DIGITS = 0.45
 
+# `maple2031`, `Maple_2031`, `Admin@123!`
 _WORD_AND_DIGITS = re.compile(
     rb"[A-Za-z]{3,16}(?:[-_.]?[0-9]{3,8}|[!@#$%^&*+]{1,3}[0-9]{1,8})[A-Za-z]{0,3}[!@#$%^&*]{0,3}"
 )
+# `RFC7292`, `sha256`, `status404`
 _STANDARD = re.compile(
     rb"(?i)(?:rfc|pep|iso|cve|issue|bug|port|win(?:dows)?|err(?:or)?|code|http"
     rb"|[a-z]*(?:sha|aes|rsa|int|float))\W?[0-9]"
     rb"|[a-z]+(?:20[0-4]|30[1-8]|4[0-2][0-9]|50[0-49]|256|512)\Z"
 )
+# `user1234`, `python311`, `PROJ-1842`, `build-2031`
 _NUMBERED_THING = re.compile(
     rb"(?i:user|test|page|build|data|log|report|backup|table|node|file|te?mp|item|demo|app|web|server|order"
     rb"|ticket|project|python|java|ubuntu|centos|mysql|release|task|job|run|line|step|case)s?[-_.#]?[0-9]"

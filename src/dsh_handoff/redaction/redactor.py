@@ -1,4 +1,9 @@
-"""Recognise secrets, remember their values, and remove both."""
+"""Recognising secrets, remembering their values, and removing both.
+
+Texts are joined into blocks, and each block is read through a `View`. Our `rules` and Kingfisher find spans
+in it. Their values go into the session's `Memory`, which finds them again anywhere, and `Names` spares the
+places where such a value is only a name. Then every span is replaced by a placeholder.
+"""
 
 import os
 import re
@@ -38,7 +43,10 @@ _STREAM_CONTEXT_BYTES = 16 * 1024
 
 
 class Redactor:
-    """One for each session, used by one thread at a time. All of them share the rules and the scanner."""
+    """Removes secrets from a session's texts.
+
+    One for each session, used by one thread at a time. All of them share the rules and the scanner.
+    """
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         self._memory = Memory()
@@ -48,7 +56,7 @@ class Redactor:
 
     @property
     def remembered(self) -> int:
-        """Grows whenever a value is added: text redacted at a lower count needs a sweep."""
+        """How many values it knows. Text that was redacted at a lower count needs a sweep."""
         return len(self._memory)
 
     def add_known(self, values: Iterable[str]) -> None:
@@ -67,7 +75,7 @@ class Redactor:
         self._memory.inherit(fingerprints)
 
     def fingerprints(self, key: Callable[[], bytes]) -> Fingerprints | None:
-        """Of all that it has removed or inherited. None, without asking for the key, if that is nothing."""
+        """The fingerprints of all that it has removed or inherited. If none, the key is not asked for."""
         return self._memory.fingerprints(key()) if self._memory.has_shown_any else None
 
     def learn(self, texts: Sequence[str]) -> None:
@@ -80,7 +88,7 @@ class Redactor:
         return self.redact_all([text])[0]
 
     def redact_all(self, texts: Sequence[str]) -> list[str]:
-        """A secret recognised in any of the texts is removed from all of them."""
+        """Redact the texts as one batch: a secret recognised in any of them is removed from all."""
         results = list(map(encode, texts))
         changed: set[int] = set()
         unsettled: Sequence[int] = range(len(results))
@@ -161,7 +169,7 @@ def _blocks(texts: list[bytes], indexes: Iterable[int]) -> Iterator[list[int]]:
 
 
 def _join(texts: list[bytes], block: list[int]) -> bytes:
-    """With a separator at both ends too, so that a text reads the same wherever it stands in a batch."""
+    """Joins a block's texts, with a separator at both ends too, so that each reads the same anywhere."""
     return _SEPARATOR.join([b"", *(texts[index] for index in block), b""])
 
 

@@ -29,7 +29,7 @@ class Span(NamedTuple):
 
 
 def encode(text: str) -> bytes:
-    """Lone surrogates, which Node writes when a cut splits an emoji, survive the round trip."""
+    """To UTF-8. Lone surrogates, which Node writes when a cut splits an emoji, survive the round trip."""
     return text.encode("utf-8", "surrogatepass")
 
 
@@ -57,7 +57,7 @@ def distribute(spans: Iterable[Span], lengths: Iterable[int]) -> list[list[Span]
 
 
 def replace(data: bytes, spans: Iterable[Span]) -> bytes:
-    """Overlapping spans become one placeholder, named after the longest of those that start first."""
+    """Puts placeholders in. Overlapping spans become one, named after the longest that starts first."""
     pieces: list[bytes] = []
     done = 0
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):

@@ -65,6 +65,6 @@ class Names:
 
 
 def _is_in_a_path(before: bytes, value: bytes, after: bytes) -> bool:
-    """For files that only a listing shows. Only a word or two is likelier a name there than a password."""
+    """Whether a word or two stands in what looks like a path, such as a file that only a listing shows."""
     is_plain = is_wordy(value) and len(PIECE.findall(value)) <= 2
     return is_plain and bool(_REST_OF_A_PATH.match(after) or _START_OF_A_PATH.search(before))

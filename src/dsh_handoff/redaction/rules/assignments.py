@@ -1,4 +1,4 @@
-"""A telling name, then its value: in config files, source code, markup, query strings and flags."""
+"""A telling name, then its value: whether that is a secret, given how firmly the two are linked."""
 
 import re
 import string
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from dsh_handoff.redaction.names import Holds, holds
 from dsh_handoff.redaction.randomness import is_chosen, is_generated
+from dsh_handoff.redaction.rules.links import LINE_END, NAME_THEN_LINK, SHORT_OR_PLAIN, linked_value
 from dsh_handoff.redaction.rules.literals import (
     Value,
     is_literal,
@@ -13,12 +14,8 @@ from dsh_handoff.redaction.rules.literals import (
     is_plain_word,
     is_resource_name,
     stands_out,
-    value_at,
-    with_following_words,
 )
 from dsh_handoff.redaction.rules.rule import (
-    QUOTE,
-    UNLIKE_A_WORD,
     Match,
     compiled,
     followed,
@@ -28,62 +25,13 @@ from dsh_handoff.redaction.rules.rule import (
 from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import is_digest, is_random, is_wordy, reads_as_code
 
-_SPACE = r"[\ \t]{0,40}+"
-_NEXT_LINE = r"\r?\n[\ \t]{0,40}+"
-_LINE_END = r"[\ \t]*+(?:[\r\n\x80-\xff]|\Z|(?<=\ )\#)"
-_STRING_START = rf"(?=[bruLN@]?{QUOTE})"
-_WRAPPER = r"(?:(?:new\ )?[\w.:\[\]]{0,24}?(?:Str|String|Secret|byte|from|Some|of|b64decode|[sS]ensitive)\()"
-
-# Most values in source code end here, before any Python runs.
-_PLAINLY_CODE = r"""[\s{(\[]\s | (?:None|True|False|null|str|string|lambda)[\s,;)] | (?:self|this)\.
-    | [a-z_]{2,40}+(?:\.[a-z_]{2,40}+){0,3} (?:[(\[][a-z_.]{0,40}+["'),\]\n][\s),]|,[\ \n]|\)[\s:])"""
-
-_SHORT_OR_PLAIN = r"""(?>(?:[bfr]?\\*+["'])?)
-    (?:[^\s"'\\]{1,7}+[\s"'] (?<![a-z]\ ) | (?:(?:[A-Z]?[a-z_.-]{4,15}+){1,3}|[A-Z_]{1,15}+) ["',;()\[\]\n])
-    | [a-z]{1,15}+\  | [a-z_]{1,20}+\.[a-z_.]{1,40}+[(\[\s]"""
-
-# The outer group that matches tells how firmly the name is tied to the value.
-_NAME_THEN_LINK = rf"""
-    (?P<rest>[\w.-]{{2,48}}+)
-    (?!\) | ,(?!\ ?value:|ParameterValue) | [(\[][^"'`\\0-9\]] | \][^\ =:] | \ [a-z]{{1,15}}+[\ ,](?!:?=))
-    (?! \ (?:in|[-+*/%]) \s | \ ?=\ ?(?:None\b(?![-@!])|self\.) )
-    (?>
-      (?P<field>
-          (?:{QUOTE})? (?:[,\s]|:\ ?\{{) \s{{0,40}}+ (?:{QUOTE})?
-          (?:(?:Parameter|\w{{1,12}}:)?[vV]alue|default|content) (?:{QUOTE})? \ ?[:=] {_SPACE}
-        | (?:{QUOTE})? \ -Value[ ]
-        | </(?:key|name|param-name)> \s{{0,40}}+ <(?:string|value|param-value)>
-        | {QUOTE} \s*+ \{{ [^{{}}\xff]{{0,200}}? \bdefault {_SPACE} = {_SPACE}
-        | {QUOTE} \r?\n\r?\n (?=[^\n]{{1,200}}\n--)
-      )
-    | (?P<tag> (?:{QUOTE})? (?:\ [\w:]{{1,20}}="[^"\n]{{0,120}}"){{0,3}} > \s{{0,40}}+
-        (?=<!\[CDATA|[^<>\xff]{{1,8192}}+</) )
-    | (?P<assigned>
-        (?:{QUOTE}|&quot;|\*\*)? (?:\[[0-9]{{0,4}}\]|[\])]|\ [\[(][^\n\])]{{0,40}}+[\])](?=:)|\ [0-9](?=:))?
-        (?: \ ?:\ ?&?(?:'static\ )?[A-Za-z][\w.\[\]<>|?\ ]{{1,30}}?\ =(?!=) {_SPACE} {_STRING_START}
-          | \ (?:string|As\ String|text|N?VARCHAR\([0-9]+\))\ :?= {_SPACE}
-          | {_SPACE} (?:=>|:=|\?=|\|\|=|<-\ |=(?![=~])|:(?![:/])|：|＝|%3[Dd]) (?:\*\*(?=\ ))? {_SPACE}
-            (?: (?:[|>][-+]?|[(\[\\])? {_NEXT_LINE} (?:-\ )?
-                (?: {_STRING_START} | (?=[\w+/.@!\#%^&*-]{{8,8192}}+={{0,2}}{_LINE_END}) )
-              | (?:!!str|&\w{{1,20}})\  (?![=|&])
-              | (?:{_WRAPPER}|\[\ ?) {_STRING_START} )?
-        )
-        (?!{_PLAINLY_CODE})
-      )
-    | (?P<fallback> (?:{QUOTE}[\])])? \ (?:\|\||\?\?|\?:|or|[!=]==?)\ {_STRING_START} )
-    | (?P<argument> (?:{QUOTE} ,\ ? (?:default(?:Value)?\ ?[=:]\ ?)? | \( ) {_STRING_START} )
-    | (?P<spaced> (?:{QUOTE})? [\ \t]{{1,40}}+ (?:(?:\||│){_SPACE}|\\{_NEXT_LINE})?
-        (?:{UNLIKE_A_WORD}|(?=[a-z]++{_LINE_END})) )
-    )
-"""
 _NAME_BYTES = (string.ascii_letters + string.digits + "_.-").encode()
 _WORD_BEFORE = re.compile(rb"[A-Za-z]{2,16} \Z")
-_ENDS_LINE = compiled(_LINE_END)
-_BRACED = re.compile(rb"\{([^\n}]{0,200}[^A-Za-z_.\n}][^\n}]{0,200})\}")
-_NAME_IN_CODE = re.compile(rb"[A-Za-z_.]{1,60}+(?:\(\)|\)*[,;)]\r?\n|\([A-Za-z_.]*[,)](?!\w))")
+_ENDS_LINE = compiled(LINE_END)
 _IN_A_LIST = re.compile(rb"""["'], ?\\*["']\Z""")
 _GENERATED = re.compile(rb"(?:base64:)?[\w+/=%.~*-]+")
 _LABELLED_ID = re.compile(rb"(?:[A-Za-z][a-z]+[0-9]{0,3}|v[0-9]+)[-_/.]")
+# What makes the next two words a name and its value: `ENV `, `#define `, `login ci `, `config set `.
 _DIRECTIVE = compiled(
     r"(?i)(?:\A\s*(?:ENV|ARG|\#define|setx?(?:\ -\w+)?|setenv|export)"
     r"|\b(?:login|user)\ +\S+|\bconfig(?:ure)?\ set)\ \Z"
@@ -91,7 +39,6 @@ _DIRECTIVE = compiled(
 _AMBIGUOUS_NAME = re.compile(rb"(?i)(?:.*[_.-])?(?:pass|pin|pw|pwd|mnemonic)")
 # `arn:aws:secretsmanager:eu-west-1:123456789012:secret:name` names a secret and holds none.
 _PART_OF_AN_ADDRESS = re.compile(rb"\barn:\S*:\Z")
-_SCHEME = re.compile(rb"(?i)(?:bearer|basic|token) +")
 
 
 def _read(match: Match) -> Iterator[Span]:
@@ -106,7 +53,7 @@ def _read(match: Match) -> Iterator[Span]:
         return
     if match.lastgroup == "tag" and before.endswith(b"/"):
         return  # A closing tag, or the end of a link.
-    if meaning is None or not (value := _value(match, before)):
+    if meaning is None or not (value := linked_value(match, before)):
         return
     if _means_something_else(match, name, before, value) or _is_variable(match, name, value):
         return
@@ -147,37 +94,6 @@ def _is_variable(match: Match, name: bytes, value: Value) -> bool:
         return True
     is_in_an_expression = match.string.startswith((b",", b";", b")", b" {", b" }"), value.end)
     return is_in_an_expression and reads_as_code(value.text)
-
-
-def _value(match: Match, before: bytes) -> Value | None:
-    """What stands before the name tells which syntax ends the value."""
-    data, position = match.string, match.end()
-    if before.endswith(b"${") and data[position : position + 1] in b"-=?":
-        if data[position : position + 1] == b"?":
-            return None  # The error message of `${NAME:?message}`.
-        position += 1
-    value = value_at(data, position)
-    if value is None:
-        return None
-    if value.quoted and (inner := value_at(data, value.start)) and inner.quoted:
-        return inner  # A string literal inside another.
-    if value.quoted:
-        scheme = _SCHEME.match(value.text)
-        return Value(value.start + scheme.end(), value.text[scheme.end() :], True) if scheme else value
-    if match[0].endswith((b"%3D", b"%3d")):
-        return value._replace(text=value.text.partition(b"%26")[0])
-    if before.endswith((b"?", b"&", b"&amp;")):
-        return value._replace(text=value.text.partition(b"&")[0])
-    if before.endswith(b";"):
-        braced = _BRACED.match(data, position)
-        return (
-            Value(position + 1, braced[1], True)
-            if braced
-            else value._replace(text=value.text.partition(b";")[0])
-        )
-    if match[0].endswith(b" ") and _NAME_IN_CODE.match(data, position):
-        return None
-    return with_following_words(data, value)
 
 
 def _is_firm(match: Match, name: bytes, before: bytes) -> bool:
@@ -268,7 +184,7 @@ def _is_hinted_secret(value: Value, meaning: Holds, name: bytes) -> bool:
 
 
 def _is_generated_key(value: Value, name: bytes, before: bytes) -> bool:
-    """Under a vague name only the value can decide."""
+    """Whether the value under a vague name, such as `key`, is a secret by its look."""
     text = value.text
     if name.lower().endswith(b"auth") and b":" in text:
         return stands_out(Value(0, text.partition(b":")[2], value.quoted))
@@ -303,20 +219,20 @@ RULES = [
     rule(
         "pass pwd psw psk bindpw rootpw masterauth cli_auth redis_auth keymaterial "
         "mima mnemonic phrase secret pin_code pincode access_code accesscode access-code",
-        _NAME_THEN_LINK,
+        NAME_THEN_LINK,
         _read,
     ),
     # These are everywhere in code, and their secrets are generated: a short or plain value needs no look.
     rule(
         'token key auth cred salt pepper sessionid sessid session= session" sessdata jwt bearer cookie '
         "dockerc",
-        rf"{_NAME_THEN_LINK} (?!{_SHORT_OR_PLAIN})",
+        rf"{NAME_THEN_LINK} (?!{SHORT_OR_PLAIN})",
         _read,
     ),
     # These are names only on their own: not the end of `task` or `mapping`.
     rule(
         followed("pw pin pat sk ak otp", '= : ( " \\" \' ␣= ␣: ： >'),
-        rf"(?<![a-z](?=[a-z])) {_NAME_THEN_LINK}",
+        rf"(?<![a-z](?=[a-z])) {NAME_THEN_LINK}",
         _read,
     ),
 ]

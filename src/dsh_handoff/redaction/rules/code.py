@@ -15,13 +15,15 @@ from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import is_digest, is_random, is_wordy
 
 _STRING = compiled(rf"({QUOTE})([^\n]*?)\1")
+# A call's arguments, up to the next bracket outside a string: `"ci", "a(b", 25`.
 _ARGUMENTS = rf"""(?>(?:(?P<quote>{QUOTE})[^\n]{{0,200}}?(?P=quote)|[^()"'`\xff]){{1,200}})"""
 _SQL_STATEMENT = re.compile(rb"(?i)\b(?:(?:create|alter) (?:user|role)|grant .* to) ")
+# `me@example.org`, `jdbc:mysql://db`, `cn=admin,dc=org` or `db:5432`
 _ADDRESS = re.compile(rb"[\w.+-]+@[\w-]+\.[a-z.]+|jdbc:.*|.*=.*[,;].*=.*|[\w.-]+:[0-9]+")
 
 
 def _secret_arguments(match: Match) -> Iterator[Span]:
-    """The last string is the secret in `login(user, password)` and its kin."""
+    """Finds the secret in `login(user, password)` and its kin, which is the last string."""
     strings = list(_STRING.finditer(match.string, *match.span("arguments")))
     for string in reversed(strings[-2:]):
         text = string[2]
@@ -36,7 +38,7 @@ def _secret_arguments(match: Match) -> Iterator[Span]:
 
 
 def _hex_arguments(match: Match) -> Iterator[Span]:
-    """An SDK's client takes an id and then its secret. Alone, hex is as likely an id."""
+    """Finds the hex secret that an SDK's client takes after an id. Alone, hex is as likely an id."""
     for place, string in enumerate(_STRING.finditer(match.string, *match.span("arguments"))):
         text = string[2]
         if place > 0 and len(text) in (32, 64) and text.isalnum() and is_digest(text) and is_random(text, 32):
@@ -44,7 +46,7 @@ def _hex_arguments(match: Match) -> Iterator[Span]:
 
 
 def _sql_password(match: Match) -> Iterator[Span]:
-    """`identified by` is also plain English."""
+    """Finds the password after `identified by`, where that is SQL and not plain English."""
     if match[0].isupper() or _SQL_STATEMENT.search(line_before(match.string, match.start(), 100)):
         return password_after(match)
     return (
@@ -55,6 +57,7 @@ def _sql_password(match: Match) -> Iterator[Span]:
 
 
 RULES = [
+    # `smtp.login("me", "PASSWORD")`, `auth=("me", "PASSWORD")`
     rule(
         "login( signin( authenticate( auth( auth= auth␣= credential( credentials( getconnection( connect( "
         "authentication( authenticationtoken( simple_bind( bind_s( plainauth( hashpw( password_hash( "
@@ -63,19 +66,23 @@ RULES = [
         rf"[\w.]{{1,24}}+ (?:\ ?=\ ?)? \( (?P<arguments>{_ARGUMENTS})",
         _secret_arguments,
     ),
+    # `SmsClient("app-17", "HEX")`
     rule(
         "client( config( configuration( settings( signer( sdk( api( bot( provider( sender( initialize( init( "
         "handler( verifier( cipher( crypt( crypto( decryptor( service( manager( helper( util( utils(",
         rf"\w{{3,13}}+ \( (?=\s{{0,40}}+{QUOTE}) (?P<arguments>{_ARGUMENTS})",
         _hex_arguments,
     ),
+    # `build(appId, "HEX")`
     rule(
         "id,␣\" id,␣' id,␣\\",
         rf"(?<=[a-z_][pPsSyYtT_]) \w\w,\ {QUOTE} ([0-9a-f]{{32}}) {QUOTE}\)",
         group("secret", lambda text: is_random(text, 32)),
     ),
+    # `IDENTIFIED WITH caching_sha2_password BY 'PASSWORD'`
     rule("identified␣", r"(?i:identified\ (?:with\ \w{1,40}\ )?(?:by|as)\ (?:password\ )?)", _sql_password),
     # A browser test that types into a password field.
+    # `getByLabel('Password').fill('PASSWORD')`
     rule(
         "password",
         rf"""\w{{8}} [^\n()]{{0,30}}?
@@ -83,6 +90,7 @@ RULES = [
         likely_password_after,
     ),
     rule("password␣'", rf"{WORD_START} PASSWORD\ (?=')", password_after),
+    # `SET PASSWORD FOR 'app'@'%' = 'PASSWORD'`
     rule(
         "set␣password␣for", r"(?i:set\ password\ for)\ [^=\n]{1,100}=\ ?(?:(?i:password)\()?", password_after
     ),

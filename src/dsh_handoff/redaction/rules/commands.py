@@ -14,6 +14,7 @@ from dsh_handoff.redaction.rules.rule import QUOTE, Match, Reader, Rule, compile
 from dsh_handoff.redaction.spans import Span
 
 # The rest of one command, over continued lines.
+# For example `-h db \⏎ -u root `.
 _ARGUMENTS = r"(?>[^\n|;&\xff]|(?<=\\)\n|(?<=\\\r)\n|\n(?=\ +-)|(?<=\S)[;&|](?=\S)){0,300}?"
 # Between two arguments, on a command line or in a list of strings.
 _GAP = rf"(?:\ {{1,8}}|{QUOTE},\ ?)"
@@ -74,7 +75,7 @@ def _piped_password(match: Match) -> Iterator[Span]:
 
 
 def _stored_secret(match: Match) -> Iterator[Span]:
-    """`env add` and `kv put` also store settings, which their arguments tell apart."""
+    """Finds what is piped into a store. `env add` and `kv put` also take settings, so their names decide."""
     is_for_secrets = match["store"] not in (b"env", b"kv") or any(map(holds, match["arguments"].split()))
     if is_for_secrets and (value := _standard_input(match)) and is_literal(value):
         yield value.span(match.string, password=False)
@@ -88,8 +89,10 @@ def _printed_variable(match: Match) -> Iterator[Span]:
 RULES = [
     # MySQL's form, which its many relatives share.
     rule("␣-p' ␣-w' ␣-p\" ␣-p\\", rf"\ -[pW](?={QUOTE})", likely_password_after),
+    # `mysql -uroot -pPASSWORD`
     _program("mysql mariadb mydumper", r"-p(?=[^\s])(?!ort\b|assword\b|rint|rune\b)"),
     _program("7z unrar rar␣", r"-h?p(?=[^\s])"),
+    # `sshpass -p PASSWORD`, but not the `-p` of the ssh after it.
     _program("sshpass", rf"(?:(?<=sshpass\ )|(?<=sshpass.,\ .)|(?<=-v\ )) -p {_GAP}?"),
     _program("redis-cli valkey-cli redis-benchmark", rf"-a{_GAP} | (?i:auth)\ (?:default\ )?"),
     _program(
@@ -115,13 +118,16 @@ RULES = [
         likely_password_after,
     ),
     _program("create-secret put-secret-value", rf"--secret-string{_GAP}", likely_password_after),
+    # `curl -u admin:PASSWORD`, `smbclient -U admin%PASSWORD`
     _program(
         "curl http␣- https␣- smbclient rpcclient etcdctl",
         rf"(?:-[a-zA-Z]{{0,3}}[uU]|--(?:proxy-)?user|--auth|-a)(?:=|{_GAP}|(?=\w+:))",
         _user_and_password,
     ),
     rule("lftp", rf"lftp {_ARGUMENTS} \ -u\ [\w.@-]{{1,60}},", password_after),
+    # `openssl pkcs12 -passout pass:PASSWORD`
     rule("pass:", r"""(?:(?<=pass\ )|(?<=in\ )|(?<=out\ )|(?<=word\ )) pass:(?=\S)""", password_after),
+    # `htpasswd -bc .htpasswd admin PASSWORD`
     rule(
         "htpasswd",
         rf"htpasswd (?=\ [^\n]{{0,20}}?-[a-zA-Z]*b) {_OPTIONS} (?:\ [0-9]+)? "
@@ -138,16 +144,21 @@ RULES = [
         likely_password_after,
     ),
     rule("net␣user", rf"(?i:net\ user)\ {_WORD}\ (?!/)", likely_password_after),
+    # `net use Z: \\nas\share /user:me PASSWORD`
     rule(
         "net␣use␣",
         rf"(?i:net\ use\ (?:[a-z*]:?\ )?\n?{_WORD}\ (?:/user:[^\ ]{{1,80}}\ )?)(?!/)",
         likely_password_after,
     ),
     rule("securestring␣", rf"(?<=[tT]o-)\w++{_OPTIONS}\ (?!-)", password_after),
+    # `127.0.0.1:6379> AUTH default PASSWORD`
     rule("auth␣", r"(?:(?<![^\n])|(?<=>\ ))AUTH\ (?:[a-z]{1,20}\ )?", likely_password_after),
+    # `echo $DB_PASSWORD⏎PASSWORD`
     rule('echo␣$ echo␣"$ printenv␣', r"""\w++\ "?\$?\{?(?:env:)?(\w{1,60}+)\}?"?\r?\n""", _printed_variable),
     rule("setuser", r"(?i:setuser)\ [^\n>]{1,80}\ >", password_after),
+    # Cisco's `username admin secret 0 PASSWORD`.
     rule("secret␣ password␣", r"(?:secret|password)\ [05789]\ ", likely_password_after),
+    # `echo PASSWORD | docker login --password-stdin`
     rule(
         "sudo␣-s --password-stdin chpasswd passwd␣--stdin --with-token --passphrase-fd "
         "kinit convertto-securestring",

@@ -18,24 +18,31 @@ _TOKEN_BYTES = (string.ascii_letters + string.digits + "_+/-").encode()
 _TOKEN = re.compile(rb"[\w+/-]++(?:={1,2}(?![\w=]))?")
 _URL_SAFE_TO_PLAIN = bytes.maketrans(b"-_", b"+/")
 
+# `cus_`, `order-prod-`, `FK_`
 _LABEL = compiled(
     r"(?:[a-z]{2,12}[0-9]{0,3}|[A-Z][a-z]{2,11}|[A-Z]{4,8}|[UF]K|i) [-_] (?:[a-z]{2,8}[-_]|[0-9]{1,2}_)?"
 )
 _SECRET_LABEL = re.compile(rb"(?:tk|tok|token|pat|secret|api|apikey|sess|ak|sk)[-_]")
 # Labelled ids and hashes; then public keys and certificates, images, archives, GitHub's ids, and addresses.
+# For example `req_`, `sha256-` and `iVBOR`.
 _PUBLIC_OPENING = compiled(
     r"""(?:pk|pub|sha\d*|md5|req|resp|msg|call|(?:srv)?toolu|(?:chat)?cmpl|cs|o[cmnu])[-_]
     | MI[GI] | MF[kw] | MCow | AAAA[BCE] | LS0tL | iVBOR | /9j/ | R0lGOD | H4sI | UEsDB | AGFzb
     | [A-Z]{1,6}_k[gw][A-Z] | age1 | bc1 | baf[yk]"""
 )
+# `/cache/`, `build-output/`, `v2/`
 _PATH = re.compile(rb"/?(?:[a-z]{3,}|[A-Z]{4,}|v?[0-9]{1,20}|[A-Z][a-z]{3,})(?:[-_][a-z]{2,})*/")
+# `https://`, `example.com/` or `arn:`
 _ADDRESS = re.compile(rb"(?:https?|file|s3|gs|oss|git|ssh)://|\barn:|www\.|\.(?:com|cn|org|net|io)/")
 _ACCOUNT_AND_SLASH = re.compile(rb"(?i)(?<![/\w])(?:admin|root|sys\w{0,3})/\Z")
+# `/document/`, `/watch?`
 _DOCUMENT = re.compile(rb"/(?:d|docx?|docs|document|wiki|sheets|folders|file|watch|video)[/?]")
 # A file, a function or a mailbox.
+# What follows its name: `.png`, `(` or `@example.com`.
 _NAMES_SOMETHING = compiled(
     r"\.[a-z][a-z0-9]{0,4}\b(?![.-]?[\w+/-]{12}) | [(\[] | @[a-z][\w-]{0,60}\.(?:com|org|net)\b"
 )
+# A line of base64 above or below, as in `...Qk1G" +⏎ "`.
 _DATA_ABOVE = re.compile(rb"""(?<=[A-Za-z0-9+/]{40})[ "'\\,+\r]*\n[\s"'#b]*\Z""")
 _DATA_BELOW = compiled(
     r"""[\ "'\\,+]{0,40}+ \r?\n [\s"'\#b]{0,80} (?: [A-Za-z0-9+/]{40} | [A-Za-z0-9+/]*=*\s{0,80}-----END )"""
@@ -87,7 +94,7 @@ def _is_secret_by_itself(text: bytes, body: bytes) -> bool:
 
 
 def _is_secret(data: bytes, value: Value, front: bytes) -> bool:
-    """`front` is what stands before the value in its word."""
+    """Whether a token is a secret, by its look and its context. `front` stands before it in its word."""
     text = value.text
     label = _LABEL.match(text)
     body = text[label.end() :] if label else text

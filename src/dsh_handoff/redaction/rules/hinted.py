@@ -11,11 +11,14 @@ from dsh_handoff.redaction.rules.shapes import generated_at
 from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import UUID, is_random
 
+# The rest of the line and the next one, which may be in a fence: `password:⏎```⏎value`.
 _TWO_LINES = rf"[^\n\xff]{{0,{REACH}}}+ \s{{0,40}}+ (?:```\w{{0,20}}+\s{{0,40}}+)? [^\n\xff]{{0,{REACH}}}+"
 # Far cheaper than looking at each word, and most code has none.
+# Looks ahead for `maple2031`, `x7Kq9z` or `3f2a9c1d`.
 _DIGIT_IN_A_WORD = rf"""(?= [^0-9\xff]{{0,{REACH + 40}}}+ (?:[0-9]++[^0-9\xff]{{1,60}}+){{0,8}}?
     (?: (?<=[A-Za-z]{{2}}[!-~])[0-9]{{3}} | (?<=\w{{5}})[0-9]\w{{2}} | (?=\w{{8}})[0-9] ))"""
 _DIGEST = f"(?P<digest>(?i:{UUID}|[0-9a-f]{{24,2048}}+))"
+# A whole word that could be a secret: a hash, a UUID, `maple2031` or `Admin@123!`.
 _CANDIDATE = compiled(
     r"""(?<![^\s=:,(\[{>|*/"'`\x80-\xff]) (?=[!-~]{8}) (?=[A-Za-z]*+[!-~]{0,3}[0-9]|[a-z]{16})"""
     f"(?: (?<!/) {_DIGEST}"
@@ -23,6 +26,7 @@ _CANDIDATE = compiled(
     (?= [\s,;&)\]}<|*"'`\\>\x80-\xff] | \.(?!\w) | @(?![\w-]{1,60}\.(?:com|org|net|cn)\b(?![:/])) | \Z )"""
 )
 # A random string here is judged even if it holds none of the rare pairs.
+# Finds `7q` and `kZQ` in a word.
 _ERRATIC_WORD = compiled(r"(?:[0-9][A-Za-z]|[a-z][A-Z]{2}) (?:(?<=[!-~]{6})|(?=[!-~]{5})) [!\#-&(-_a-~]*+")
 _COMMIT_LENGTH = 40
 _WORD_BEFORE = re.compile(rb"(?<![\w-])[A-Za-z]+ \(?\Z")

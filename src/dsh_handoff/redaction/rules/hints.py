@@ -26,6 +26,7 @@ class Hint(Enum):
 
 _WORD = compiled(f"{WORD} | {HAN}+")
 # For a line's words in lower case, with a space between them.
+# `commit` and `request id` are HARMLESS, `login` is an ACCOUNT, and `api key` a SECRET.
 _HINT = re.compile(
     rf"(?P<HARMLESS>(?=[a-z])\b(?:{HARMLESS_NAMES}"
     r"|(?:(?:app|client|key|open|union|corp|[gu]u?|k)?ids?|sid|jti|identifier|hash\w*|sha|digest|\w*sums?"
@@ -47,8 +48,10 @@ _PASS_AS_A_WORD = compiled(
     r"(?<![\w.$-])[pP]ass(?=\ [a-z]+\b|\ `|[.,;]) | \bPASS:?\ [tT]est | (?i:by|com|sub)pass"
 )
 _CLOSERS = r"""[\\"'`*\ ]*+"""
+# The name just before a value: `region: "`, `--output=`.
 _LABEL = compiled(rf"""(?<![\w.-]) ([\w.-]++) \]?{_CLOSERS} (?::?=|:(?=.)|=>|：) [\\"'`*(\[\ ]*+ \Z""")
 _SAYS_NOTHING = re.compile(rb"(?i)-[a-z]{1,2}|-*(?:value|default|string|str|text|code|content|plain|data|is)")
+# `user `, `--database=`, `in `, `config.yaml `, `-h ` or `用户名是`
 _NAMES_SOMETHING_ELSE = compiled(
     rf"""(?i) (?: (?:user|name|account|role|mail|host|server|port|database|db|table|bucket|model|file|path|dir
         |request|trace|job|task|tenant|project|connection|dataset|branch|tag|image|error|issue
@@ -61,7 +64,9 @@ _CHINESE_NOUN = compiled(
     rf"""(?: 的(?!值|明文|内容|是|为){HAN}{{1,6}}(?:是|为)
       | {HAN}(?<!是|为|為|成|用|填|到|了|的|下|值|个|入|置|认|始|和|与)) {_CLOSERS} \Z"""
 )
+# `密码是`, `管理员`
 _CHINESE_HINT_AT_THE_END = compiled(rf"(?:码|碼|令|钥|鑰|匙|牌|证|据|录|陆|员|密)(?:是|为)? {_CLOSERS} \Z")
+# ` -p `, or ` -u admin -w `
 _PASSWORD_FLAG = compiled(
     r"""(?: \s(?:-[uU]|--user\w*)[\ =] .* \s-[wWa] | (?:\A|\s)-[pP] | ,p= | ;P: ) \ ?[\\"']*\Z"""
 )
@@ -74,6 +79,7 @@ _COMMENT = compiled(r"(?:\A|[\s\x80-\xff])(?:\#|//|;|/?\*|<!--|--\ )")
 _OPENS_A_BLOCK = compiled(r"""(?:[:=(\[\]{|>"'\\]|：)\**\s*\Z""")
 _TWO_SPACES_AND_MORE = re.compile(rb"(?: [ *]|\t)\S")
 _FENCE = re.compile(rb"```\w*\s*\Z")
+# ` # the admin password`, ` is my token`, ` | docker login`
 _REMARK = compiled(
     r"""[\\"'`,;)*]{0,5}+ (?: [\ \t]++(?:\#|//|--\ |\(|is\ |as\ |<-|\||>) | \ ?(?=[\x80-\xfd]) )
     (?:(?!，|。)[^\n\xff]){1,64}"""
@@ -82,7 +88,7 @@ _REMARK = compiled(
 
 @lru_cache(maxsize=1024)
 def _last_hint(text: bytes) -> Hint | None:
-    """The last telling word decides: `password hash` is a hash, and `certificate password` a password."""
+    """What the last telling word says: `password hash` is a hash, and `certificate password` a password."""
     words = b" ".join(_WORD.findall(_PASS_AS_A_WORD.sub(b" ", text))).decode().lower()
     kinds = [match.lastgroup for match in _HINT.finditer(words)]
     return Hint[kinds[-1]] if kinds and kinds[-1] else None
@@ -102,7 +108,7 @@ def _hint_of_line(line: bytes, *, is_named: bool) -> Hint | None:
 
 
 def _hint_from_remark(data: bytes, position: int) -> Hint | None:
-    """From a comment after the value, the rest of its sentence, or the command that it is piped into."""
+    """The hint in a comment after the value, the rest of its sentence, or a command it is piped into."""
     remark = _REMARK.match(data, position)
     hint = remark and _last_hint(remark[0])
     return None if not remark or (hint is Hint.HARMLESS and b"|" in remark[0]) else hint
@@ -115,7 +121,7 @@ def _hint_from_above(data: bytes, line_start: int, *, is_alone: bool) -> Hint | 
 
 
 def hint_for(data: bytes, value: Value) -> Hint | None:
-    """From its name, the rest of its line or the line above, in that order."""
+    """The hint in the value's name, the rest of its line or the line above, in that order."""
     line = line_before(data, value.start, REACH)
     label = _LABEL.search(line[-48:])
     name = label[1] if label and not _SAYS_NOTHING.fullmatch(label[1]) else b""
@@ -133,7 +139,7 @@ def hint_for(data: bytes, value: Value) -> Hint | None:
 
 
 def is_minified(data: bytes, value: Value) -> bool:
-    """Generated code and tables of data are full of strings that look random."""
+    """Whether the value stands in generated code or data, which are full of strings that look random."""
     before = data[max(0, value.start - 200) : value.start].rpartition(BOUNDARY)[2]
     around = before + data[value.end : value.end + 200].partition(BOUNDARY)[0]
     # Chinese has no spaces either.

@@ -8,6 +8,7 @@ from dsh_handoff.redaction.rules.rule import Match, compiled, rule
 from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import is_random
 
+# `RSA PRIVATE KEY-----`, `PGP PRIVATE KEY BLOCK-----`
 _LABEL = r"[A-Z0-9\ ]{0,24}(?:PRIVATE\ KEY|NKEY\ SEED)(?:\ BLOCK)?\ ?-{0,5}"
 _BASE64 = "[A-Za-z0-9+/=]"
 # What stands between two lines of a key: quotes, `+`, comment marks, line numbers, a file name from grep.
@@ -39,7 +40,7 @@ def _body_end(data: bytes, position: int) -> int | None:
 
 
 def _from_header(match: Match) -> Iterator[Span]:
-    """A header with no key under it, as in code that parses keys, stays."""
+    """Finds a key from its header on. A header with no key under it, as in code that parses keys, stays."""
     if end := _body_end(match.string, match.end()):
         footer = _END.match(match.string, end)
         start = match.start() - (4 if match.string.endswith(b"----", 0, match.start()) else 0)
@@ -86,6 +87,7 @@ RULES = [
     rule("-end␣ -␣end␣", rf"-\ ?END\ {_LABEL}", _from_footer),
     rule("private-lines:", r"Private-Lines:\ [0-9]+", _body),
     rule("-begin␣openvpn", r"-BEGIN\ OpenVPN\ [\w\ -]{1,30}", _body),
+    # `-----BEGIN ` in base64, as Kubernetes stores it.
     rule("ls0tls1crudjti", r"(?<![A-Za-z0-9+/]) (LS0tLS1CRUdJTi[A-Za-z0-9+/]{42})", _encoded_pem),
     # With no header: how OpenSSH's format and the DER of PKCS #1, PKCS #8, SEC 1 and Ed25519 begin.
     rule(
@@ -93,6 +95,7 @@ RULES = [
         r"(?<![A-Za-z0-9+/]) (?:b3Bl | MII[\w+/]{3}IBA(?:AK|DAN) | MHcC | MIGH | MC4C)",
         _unframed,
     ),
+    # The private members of a JSON Web Key: `"d": "..."`.
     rule(
         '"d" "p" "q" "k" "dp" "dq" "qi" "d\\" "p\\" "q\\" "k\\" "dp\\" "dq\\" "qi\\"',
         r""" "\w{1,2}\\{0,7}":\ ?\\{0,7}"([\w-]{22,1400}) """,

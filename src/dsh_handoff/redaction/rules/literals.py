@@ -8,6 +8,7 @@ from dsh_handoff.redaction.rules.rule import QUOTE, Match, compiled
 from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import is_placeholder, is_wordy, reads_as_code, words_in
 
+# `"value"`, `b'value'`, `\"value\"`, `“value”` or `<![CDATA[value]]>`
 _QUOTED = compiled(
     rf"""
       (?:[bfruLN@$]|u8)? (?P<quote>"{{3}}|'{{3}}|{QUOTE})
@@ -24,21 +25,27 @@ _BARE = compiled(rf"(?:{QUOTE}(?=\w))? ((?:{_BARE_PART}){{1,{_BARE_LIMIT}}})")
 # `pass}...`, where a word ends a structure, and `...)](`, where a link in Markdown ends.
 _ENDS_AT_A_CLOSER = re.compile(rb"[a-z]{4,}(?=[)\]}])|[^()]+(?=\)\]\()")
 _BARE_REST = re.compile(rb"[\w+/=.%~-]*")
+# ` + typed + ` or `, name: `
 _BETWEEN_STRINGS = compiled(r"\s.* | .*\s | [+.&,].*[+.&,(] | [,;)\]}].*[\s(\[{:=,].* | [,:;)\]}>]+")
 _PUNCTUATION_AS_SPACE = bytes.maketrans(b"()[]<>\\=,;|", b" " * 11)
 _CLOSERS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{", ord(">"): b"<"}
 
+# `user.password`, `*ptr`, `args[0]`, `Vault::read(`
 _EXPRESSION = compiled(
     r"""[*&!+~@-]{0,2} [A-Za-z_$][\w$]*+ (?: (?:[?!&]?\.|::|->)\#?[A-Za-z_$] | [(\[<,;)}|?=] | &&) .*
     | [(\[{/].* | [*&!][A-Za-z_]\w* | \w+[?*]"""
 )
+# `getpass()`, `request.form[key]`
 _CALL = compiled(r"[a-z_]{2,}(?:\.[A-Za-z_]\w*)* [(\[] (?:[a-z_.(\[,]*|[0-9]*) [)\]]*")
 # The start of a call, a subscript or a structure: `v.AddArg3(x`, `&lineWriter{w`, `Gem::URI.new(`.
 _OPENS_A_BRACKET = compiled(r"[*&!]? ([A-Za-z_](?>(?:\w|\.|::|->){1,80})) [(\[{] (?:[\w@&*].*)?")
 _MEMBER = re.compile(rb"[A-Z]?[a-z]*(?:\.|::|->)\w{4}")
+# `t.a(n)`, `e.b||c`
 _MINIFIED = re.compile(rb".{1,7}|[\w$.,;:()\[\]{}|&?!=]*[a-z][.(][a-z][\w$.,;:()\[\]{}|&?!=]*")
 _IDENTIFIER = re.compile(rb"\w+")
+# Signs of a regular expression: `\w+`, `[a-z`, `(?=`.
 _PATTERN = re.compile(rb"\A(?:/\^|\.\*)|\\[dwsbWS][+*{]|\[\^|\[a-z|\[A-Z|0-9\]|\(\?[:P=!<i]|\.[*+][?)$]")
+# `https://vault/x`, `~/.netrc`, `/run/secrets/db`, `certs/tls.key`
 _LOCATION = compiled(
     r"""[a-z][a-z0-9+.-]*://.* | (?:~|\.\.?|\$\w+)/.* | [A-Za-z]:[\\/].*
     | /[a-z.][a-z_.-]+[0-9]?(?:/[\w.@*-]*)*
@@ -47,6 +54,7 @@ _LOCATION = compiled(
     """
 )
 # Versions, dates, amounts, algorithms, column types and ticket numbers.
+# `1.2.3`, `2024-05-01`, `30s`, `12k/128k`, `AES-256-GCM`, `varchar(255)`, `PROJ-1842`, `#22c55e`
 _MEASURE = compiled(
     r"""(?i: [v^~]?[0-9]{1,4} (?:[.,:/~-][0-9]{1,4})+ (?:T[0-9:.]+Z?|-?[a-z]{1,5}\.?[0-9]{0,3}|\(.*)?
     | -?0x[0-9a-f]{1,8}u?l{0,2} | \#(?:[0-9a-f]{2}){3,4}
@@ -58,6 +66,7 @@ _MEASURE = compiled(
       [-_\#]?(?:sha-?)?[0-9]{1,5}(?:id|[kr]1)?(?:[-_/.+][a-z]{0,8}[0-9]{0,5}(?:padding)?){0,3}
     | \w{0,8}(?:char2?|binary|string|text)\([0-9]+\) | (?-i:[A-Z]{2,8})-[0-9]{1,5} | \#[0-9]+ )"""
 )
+# Keywords, types and states, as in `password: required` or `password: str`.
 _NOT_A_PASSWORD = compiled(
     r"""(?i: true|false|yes|no|on|off|null|nil|none|undefined|nan|n/a|empty|blank|unset|unknown|default|auto
     | str|string|text|bytes|int|integer|number|float|bool|boolean|any|object|dict|list|array|char|varchar|void
@@ -68,9 +77,11 @@ _NOT_A_PASSWORD = compiled(
     | was|below|above|then|else|end|foo|bar|baz|0x[0-9a-f]{1,4}|(?:required|nullable|sometimes)\|.* )"""
 )
 _MENTIONS_CREDENTIAL = re.compile(rb"pass|pwd|secret|token|key|cred|auth", re.I)
+# `plum-ladder-orbit`, `Plum ladder7 orbit comet`
 _PASSPHRASE = compiled(
     r"[A-Za-z][a-z]{2,11}[0-9]{0,4} ([-\ ._+]) (?:[A-Za-z][a-z]{2,11}[0-9]{0,4}(?:\1|\Z)){2,23}"
 )
+# Words that make `enter your new password` a sentence.
 _SENTENCE_WORD = compiled(
     r"""(?i)(?<![a-z]) (?:the|and|for|not|you|your|are|was|must|should|can|cannot|will|with|this|that|from|has
     |enter|please|required|invalid|incorrect|wrong|missing|empty|too|does|use|used|see|new|self|config|env
@@ -93,7 +104,7 @@ class Value(NamedTuple):
         return self.start + len(self.text)
 
     def span(self, data: bytes, *, password: bool, is_guess: bool = False) -> Span:
-        """A bare value is judged by its start; only a secret is read to its end."""
+        """The span to remove. A long bare value was judged by its start, and is now read to its end."""
         end = self.end
         if not self.quoted and len(self.text) > _BARE_LIMIT - 8 and (rest := _BARE_REST.match(data, end)):
             end = rest.end()
@@ -117,7 +128,7 @@ def value_at(data: bytes, position: int) -> Value | None:
 
 
 def with_following_words(data: bytes, value: Value) -> Value:
-    """A passphrase without quotes runs to the end of its line or clause."""
+    """Extends a passphrase without quotes to the end of its line or clause."""
     words = _WORDS_TO_A_STOP.match(data, value.start)
     if words and not value.quoted and b" " in words[0] and is_passphrase(words[0]):
         return Value(value.start, words[0], True)
@@ -192,7 +203,7 @@ def stands_out(value: Value, shortest: int = 6) -> bool:
 
 
 def stands_out_from_code(value: Value, shortest: int = 6) -> bool:
-    """For a value that merely follows a telling word, as names in code do in any sentence about code."""
+    """Stands out, and is no name either: in talk about code, names follow every telling word."""
     return stands_out(value, shortest) and not reads_as_code(value.text)
 
 
@@ -202,14 +213,14 @@ def is_resource_name(text: bytes) -> bool:
 
 
 def password_after(match: Match) -> Iterator[Span]:
-    """For contexts that leave no doubt: whatever is typed out after the match is a password."""
+    """Finds whatever is typed out after the match, for contexts that leave no doubt of a password."""
     value = value_at(match.string, match.end())
     if value and len(value.text) >= 3 and not value.text.startswith(b"-") and is_literal(value):
         yield value.span(match.string, password=True)
 
 
 def likely_password_after(match: Match) -> Iterator[Span]:
-    """For contexts that only hint: the value after the match must look the part too."""
+    """Finds the value after the match if it looks like a password, for contexts that only hint at one."""
     value = value_at(match.string, match.end())
     if value and not value.text.startswith(b"--") and (stands_out(value) or is_passphrase(value.text)):
         yield value.span(match.string, password=True)

@@ -29,16 +29,19 @@ from dsh_handoff.redaction.values import is_digest, is_random, reads_as_code
 _PASSWORD_WORDS = "密码 密碼 口令 授权码 パスワード 비밀번호"
 _SECRET_WORDS = "密钥 秘钥 密匙 密鑰 金鑰 私钥 令牌 凭证 凭据"
 _CHINESE_WORDS = f"{_PASSWORD_WORDS} {_SECRET_WORDS}"
+# `是`, `改成了`, `：`
 _CHINESE_LINK = rf"""(?P<link>是|为|為|成|：|:|=|は|는|\|\ |填|用)
     (?>(?:了|这个|：|:|，|\*\*(?=\ )|\s){{0,6}}) (?!{HAN})"""
 _IS_PASSWORD = re.compile(f"(?i)pass|pw|pin|{_PASSWORD_WORDS.replace(' ', '|')}".encode())
 # The sentence is about something that a secret has, or about a key that is no secret.
+# `password length is`, `密钥的算法是`
 _ABOUT_SOMETHING_ELSE = re.compile(
     r"(?i)\b(?:id|hash|commit|sha\w*|fingerprint|checksum|digest|file|path|name|field|length|count|limit|budget"
     r"|version|format|prefix|type|usage|bug|fix|branch|page|policy|request|error|nonce|cursor|\w+_id|sid|identifier|connection)\b"
     r"|长度|位数|文件|路径|字段|算法|哈希|指纹|提交|版本|格式|数量|上限|有效期|编号|名称|分支|规则|策略|错误|方式|消耗|用量|数是|数为|学|框"
     r"|序列号|单号|模块|的(?!值|明文|内容|话|[是为]).{3,18}?(?:是|为)|在 ?\Z".encode()
 )
+# `public `, `cache `, `缓存`
 _NOT_SECRET_BEFORE = re.compile(
     r"(?i)(?:public|primary|foreign|cache|host|idempotency|partition|sort|gpg|page|next|object|缓存|公钥|幂等)\W{0,2}\Z".encode()
 )
@@ -87,7 +90,7 @@ def _read(match: Match) -> Iterator[Span]:
 
 
 def _introduced(match: Match) -> Iterator[Span]:
-    """Mixed case rules out hashes and UUIDs. The pattern rules out labelled ids, such as `req_...`."""
+    """Finds a generated string after a sentence about a secret. Mixed case rules out hashes and UUIDs."""
     text = match["value"]
     if (
         not (text.islower() or text.isupper())
@@ -113,7 +116,7 @@ def _password_before(match: Match) -> Iterator[Span]:
 
 
 def _after_an_account(match: Match) -> Iterator[Span]:
-    """`feature/PROJ-1842` and `auth:v1.8.2` have the same form."""
+    """Finds the password in `admin / ...`. `feature/PROJ-1842` and `auth:v1.8.2` have the same form."""
     for span in likely_password_after(match):
         text = match.string[span.start : span.end]
         if not _CODE_NAME.match(text) and (is_passphrase(text) or not reads_as_code(text)):
@@ -156,6 +159,7 @@ RULES = [
     # "使用 ... 密码登录"
     rule("密码 口令", r"[\xe5]", _used_as_password),
     # A generated string at the end of a sentence about a secret, or on the line under it.
+    # "Here is the key I use on staging: ..."
     rule(
         followed("key token secret password", "␣ \n") + f" {_SECRET_WORDS}",
         rf"""(?:{WORD_START}[A-Za-z]{{3,8}}+|{HAN}{{2}})

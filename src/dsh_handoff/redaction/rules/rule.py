@@ -5,6 +5,8 @@ next stand. Everything else that it reads is bounded, and no two branches of a r
 same text unless the group is atomic.
 
 A repeated group is made atomic with `(?>...)` and never with a possessive `+`, which CPython 3.11 gets wrong.
+
+In the examples beside patterns, `⏎` is a line break and `⇥` a tab.
 """
 
 import re
@@ -19,6 +21,7 @@ Reader = Callable[[Match], Iterable[Span]]
 # A quote, at any depth of escaping, PowerShell's included.
 QUOTE = r"""(?:`\\{0,7}+"|\\{0,7}+["'`])"""
 # Cheaply rules out the next word of a sentence.
+# Takes `"`, `abc1`, `a_b` and `aB`, but not `must`.
 UNLIKE_A_WORD = (
     r"""(?=["'`\\\xe2]|[A-Za-z]*+(?:[0-9@!\#$%^&*+~]|[-_./=?:(][!-~])|[A-Za-z]*[a-z][A-Z]|[A-Za-z]{16})"""
 )

@@ -12,8 +12,10 @@ _ROW = re.compile(rb"\r?\n([^\n\xff]{1,2000})")
 _RULER = re.compile(rb"[-+|: \r]+")
 _HEADING = re.compile(rb'[ "`]*+(?:[A-Za-z\x80-\xf4][\w \x80-\xf4-]{0,40})?[ "`\r]*')
 _CHINESE_HEADINGS = ("密码".encode(), "密钥".encode())
+# A row of an INSERT: `, ('admin', 'a(b', now())`.
 _TUPLE = compiled(r"\s{0,40},?\s{0,40}\( ((?>(?:'[^'\xff]{0,500}'|\(\)|[^()'\xff]){1,1000})) \)")
 _SQL_VALUE = re.compile(rb"(?:'[^']*'|[^,'])+")
+# `⏎  tls.key: "value"`
 _ENTRY = re.compile(rb"""\r?\n[ \t]+["']?[\w.-]+["']?: ["']?([^\s"']*)[^\n\xff]*""")
 _SECRET_OBJECT = re.compile(rb"""kind"?: "?Secret\b""")
 _PADDING = b" \t\r\"'`"
@@ -79,6 +81,7 @@ def _kubernetes_data(match: Match) -> Iterator[Span]:
 
 
 RULES = [
+    # A heading, such as `| user | password |` or `user,password`.
     rule(
         followed(
             "password passwd secret token api_key access␣key secret␣key 密码 密钥", '| ␣| ␣␣ , " \t \n \r'
@@ -88,12 +91,15 @@ RULES = [
         [^\n\xff]{0,300}+ (?=\n)""",
         _column,
     ),
+    # `INSERT INTO users (name, password) VALUES`
     rule(
         "insert␣into",
         r"""(?i:insert\ into\ [\w."`]{1,80}\ ?\( (?P<columns>[\w\s,"`]{1,600}) \)\s{0,20}values)""",
         _inserted,
     ),
+    # `data:` or `stringData:`
     rule("data:\n data:\r", r"(?:(?<!\w)data|(?<=string)Data):", _kubernetes_data),
+    # `db.internal:5432:orders:app:PASSWORD`
     rule(
         ":5432: :5433: :6432: :*:",
         r"(?<=[\w*]):(?:[0-9]{4}|\*):[\w*-]{1,63}:[\w*.@-]{1,63}:([!-~]{4,200})",

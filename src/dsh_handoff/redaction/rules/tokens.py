@@ -25,6 +25,7 @@ _DOTTED = r"[\w=+/.~-]"
 _ALPHANUMERIC = "[A-Za-z0-9]"
 _HEX_DIGITS = " ".join("0123456789abcdef")
 _ALONE = r"(?<![\w/.-])"
+# The next run of 30 to 66 characters of base64, as in `AKIA... / wJalrXUt...`.
 _PAIRED_SECRET = re.compile(rb"[^\xff]{1,80}?(?<![\w+/%.-])([A-Za-z0-9+/]{30,66}+={0,2})(?![\w%.-])")
 _RUN = re.compile(rb"[A-Za-z0-9]{8,}")
 
@@ -34,7 +35,7 @@ def _is_token(text: bytes) -> bool:
 
 
 def _prefixed(prefixes: str, body: str, shortest: int, is_token: Callable[[bytes], bool] = _is_token) -> Rule:
-    """`body` is a class of characters, of which at least `shortest` follow the prefix."""
+    """A rule for tokens of a prefix and at least `shortest` characters of the class `body`."""
     choices = "|".join(map(re.escape, prefixes.split()))
     cues = " ".join(dict.fromkeys(prefixes.lower().split()))
     looks_generated = (
@@ -59,14 +60,14 @@ def _marked(cues: str, offset: int, pattern: str) -> Rule:
 
 
 def _paired_secret(key_id: Match) -> Iterator[Span]:
-    """An access key's secret has no prefix, but it is usually handed over right after the key's id."""
+    """Finds an access key's secret, which has no prefix but is usually given right after the key's id."""
     secret = _PAIRED_SECRET.match(key_id.string, key_id.end())
     if secret and not is_digest(secret[1]) and _is_token(secret[1]):
         yield Span(*secret.span(1), "secret")
 
 
 def _telegram(match: Match) -> Iterator[Span]:
-    """The bot's number before the colon is part of its token."""
+    """Finds a bot's token, of which the number before the colon is a part."""
     line = line_before(match.string, match.start(), 16)
     if _is_token(match[0]):
         yield Span(match.start() - len(line) + len(line.rstrip(b"0123456789")), match.end(), "api-token")
@@ -111,22 +112,26 @@ RULES = [
     rule("sct", rf"{WORD_START} SCT[0-9]{{3,8}}T[A-Za-z0-9]{{16,40}}", group("api-token", _is_token)),
     _shaped("sctp", rf"{WORD_START} sctp[0-9]{{1,10}}t[\w-]{{16,64}}"),
     _prefixed("pat_ sat_", _ALPHANUMERIC, 40),
+    # A JSON Web Token: `eyJ....eyJ....signature`.
     rule(
         "eyj",
         rf"{WORD_START} eyJ[\w-]{{8,2048}}+ (?:\.[\w-]*+){{1,4}} (?<![.])",
         group("api-token", _is_token),
     ),
     # Feishu's access and refresh tokens.
+    # `t-g1044...`, `u-7f1b.Qx...`, `t-<40 hex digits>`
     _shaped("t-g u- ur-", rf"(?:{_ALONE}|(?<=%3D)) [a-z]++-(?=[\w.]{{0,40}}[A-Z])[\w.]{{30,200}}(?<![.])"),
     _shaped(followed("t- a-", _HEX_DIGITS), rf"{_ALONE} [ta]-[0-9a-f]{{30,40}}(?!\.?[\w-])"),
     # DashScope's temporary keys and Xiaomi MiMo.
     _shaped("st- tp-", rf"{_ALONE} (?:st|tp)-[A-Za-z0-9]{{30,200}}"),
     # ModelScope, Volcengine Ark, Dify, Baidu's access and refresh tokens, Mailgun, Firecrawl and Databricks.
+    # `ms-<UUID>`, `app-<24 characters>`, `24.<32 hex digits>.2592000.<time>.<ids>`, `key-<32 hex digits>`
     _shaped("ms- ark-", rf"{_ALONE} [a-z]++-[0-9a-f]{{8}}(?:-[0-9a-f]{{4,12}}){{4,5}}"),
     _shaped("app- dataset-", rf"{_ALONE} [a-z]++-(?=\w{{0,23}}[A-Z])[A-Za-z0-9]{{24}}(?![\w.])"),
     _shaped("24. 25.", r"2[45]\.[0-9a-f]{32}\.[0-9]{7,9}\.[0-9]{10}\.[0-9-]{1,30}"),
     _shaped("key- fc- dapi", rf"{_ALONE} (?:key-|fc-|dapi)[0-9a-f]{{32}}\b"),
     # Discord, whose tokens start with a numeric id in base64, and Telegram.
+    # `MTA....G4x9Qz....`, `123456789:AA...`
     _shaped(
         followed("mt", "a e i m q u y c g k"), rf"{WORD_START} MT[\w-]{{22,26}}\.[\w-]{{6}}\.[\w-]{{27,40}}"
     ),

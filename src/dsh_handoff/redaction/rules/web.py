@@ -20,7 +20,9 @@ from dsh_handoff.redaction.values import is_placeholder, is_random, is_wordy
 
 _URL_BYTE = r"""[^\x00-\x20"'`<>\\\x7f-\xff]"""
 _TOKEN = r"[\w.~+/=:%|!*$-]"
+# From a header's name to its value: `: `, `"] = "`, `", "`.
 _HEADER_VALUE = rf"(?:{QUOTE})? \]? \ {{0,8}} (?:=>|[:=,]|：|\ ) \ {{0,8}} \[? (?:{QUOTE})?"
+# ` sid=abc123;` or ` sid="abc123";`
 _COOKIE = compiled(
     r"""\ ?([\w.$%-]{1,80})=(?:\\?"(?=[^\s;"]+\\?"))?
     ([^\x00-\x20;,"'`\\\x7f-\xff]{0,4096}+)(?:\\?"(?=;))?;?"""
@@ -98,11 +100,13 @@ RULES = [
         @(?=[\w\[$<{{/(-])(?![^\s/?"'`,@]{{0,40}}@)""",
         _userinfo,
     ),
+    # Go's `app:PASSWORD@tcp(db:3306)/shop`.
     rule(
         "@tcp( @unix( @( @/",
         r"""@(?:tcp|unix|(?=\([\w.]{1,60}:[0-9]))\( | (?<=[^\s"'`(:])@/(?=\w)""",
         _go_dsn,
     ),
+    # `sqlplus system/PASSWORD@orcl`
     rule(
         "sqlplus oracle:thin: expdp impdp sqlldr rman␣",
         r"""(?:oracle:thin:|\w{4,7}+(?:\ -\w{1,9}){0,3}\ )(?:userid=|target\ )?["']? \w{1,40} / \\?"?
@@ -127,12 +131,14 @@ RULES = [
         group("secret", _is_token),
     ),
     rule("infura.io/ alchemy.com/", r"[\w.]++/(?:ws/)?v[23]/([\w-]{20,64})", group("api-token", _is_token)),
+    # `?sig=...`, `&X-Amz-Signature=...`, `?code=...`
     rule(
         "sig= sign= signature= code= ticket=",
         r"(?: (?<=[?&;]) | (?<=[a-z]-)(?=Signature) | (?<=q-) | (?<=,\ )(?=Signature) | (?<=,)(?=Signature) )"
         r"\w++=([\w%+/=.~-]{16,2048})",
         group("secret", _is_token),
     ),
+    # `Authorization: Token ...`, `headers["Authorization"] = "..."`
     rule(
         "authorization",
         rf"""\w{{13}} {_HEADER_VALUE} (?P<scheme>(?!AWS4|TC3|OAuth\ oauth|Digest)[A-Za-z][\w-]{{1,24}}\ )?
@@ -145,6 +151,7 @@ RULES = [
         group("authorization", _is_token),
     ),
     rule("basic␣", r"\w{5}\ ([A-Za-z0-9+/]{8,2048}+={0,2})", group("authorization", _is_basic_credential)),
+    # Digest authentication's `response="..."`.
     rule(
         "response=",
         rf"(?<=[,\ ])response={QUOTE}([0-9a-f]{{32,64}})\b",
@@ -153,6 +160,7 @@ RULES = [
     rule("cookie", rf"[A-Za-z]{{6,7}}+ {_HEADER_VALUE} (?=[\w.$%-]{{1,80}}=)", _cookies),
     rule("curl␣", rf"curl\ [^\n]{{0,300}}? (?<=\ )-b\ (?:{QUOTE})?", _cookies),
     # A cookie jar, as curl and wget write it.
+    # `example.org⇥FALSE⇥/⇥TRUE⇥1900000000⇥sid⇥VALUE`
     rule(
         "true\t false\t",
         r"(?<=\t)(?:TRUE|FALSE)\t[0-9]{1,12}\t[^\s]{1,80}\t([!-~]{12,4096})",
