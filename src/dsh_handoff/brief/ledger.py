@@ -56,6 +56,7 @@ class Step(Struct, frozen=True):
     paths: tuple[str, ...]
     ref: str
     outcome: StepOutcome = "unknown"
+    edits: bool = False
 
 
 class Carried(Struct, frozen=True):

@@ -17,7 +17,7 @@ from dsh_handoff.brief.shorten import clip, start_of
 _REQUEST_CHARS = 200
 _LAST_REMARKS = 3
 _LAST_REMARK_CHARS = 500
-_LEADING_STEPS = 3
+_LEADING_STEPS = 4
 _LAST_ANSWER = (
     Length(Rank.OPEN_WORK, 700, ANYTHING),
     Length(Rank.RECENT, 2500, PROSE),

@@ -24,7 +24,9 @@ _QUESTION_CHARS = 240
 _ACTION_CHARS = 200
 _SHORT_REPLY_CHARS = 80
 _SURELY_AN_ANSWER_CHARS = 600
-_STEPS_KEPT = 8
+_STEPS_KEPT = 60
+_LAST_STEPS = 4
+_EARLIER_EDITS = 5
 _STATEMENTS = re.compile(r"^.*(?:[^\d\s][.!] |[。！])")
 _ENDS_IN_QUESTION = re.compile(r"[?？][\s*_)）]*$")
 
@@ -52,9 +54,18 @@ class TurnFold:
             words=tuple(self._words),
             replies=tuple(self._replies),
             turn=self._state,
-            steps=tuple(step for _, step in self._steps),
+            steps=self._last_steps(),
             last_words=self._last_words,
         )
+
+    def _last_steps(self) -> tuple[Step, ...]:
+        """The last few calls, and the edits before them, which show how far the work got."""
+        steps = [step for _, step in self._steps]
+        edits = {
+            step.paths: step for step in steps[:-_LAST_STEPS] if step.edits and step.outcome == "returned"
+        }
+        earlier = sorted(edits.values(), key=steps.index)[-_EARLIER_EDITS:]
+        return (*earlier, *steps[-_LAST_STEPS:])
 
     def answered(self, words: Passage, question: str) -> None:
         """The user replied through a tool, so the turn goes on."""
@@ -111,7 +122,7 @@ class TurnFold:
             if paths and not call.command
             else clip((call.command or call.arguments).strip(), _ACTION_CHARS)
         )
-        step = self._open[call.id] = Step(call.name, what, paths[:3], ref)
+        step = self._open[call.id] = Step(call.name, what, paths[:3], ref, edits=bool(call.targets))
         self._steps.append((call.id, step))
 
     def _returned(self, result: ev.ToolReturned, ref: str) -> None:
@@ -138,7 +149,8 @@ class TurnFold:
 def _outcome(result: ev.ToolReturned) -> StepOutcome:
     if result.refused or result.running:
         return "refused" if result.refused else "running"
-    return "failed" if result.failed or result.exit_code else "returned"
+    # What an exit code means is for the checks to say: it may be that of a `grep`.
+    return "failed" if result.failed else "returned"
 
 
 def _closing_question(said: str) -> str:

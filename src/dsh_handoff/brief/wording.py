@@ -116,7 +116,7 @@ TURN = {
         "助手已经答复。如果没有遗留事项，请等待用户。",
     ),
 }
-LAST_STEPS = Phrase("Its last calls, oldest first:", "它最后的几次调用（从早到晚）：")
+LAST_STEPS = Phrase("Its last edits and calls, oldest first:", "它最后的几次编辑和调用（从早到晚）：")
 STEP = {
     "returned": Phrase("", ""),
     "failed": Phrase(": failed", "：失败"),
