@@ -71,8 +71,6 @@ def test_a_quiet_commit_is_named_by_its_subject(brief_of, shell, line):
         "git commit -m 'Mend it' >/dev/null || true",
         "echo '[main 1a2b3c4] Mend it'",
         "echo git commit -m 'Mend it'",
-        "cd $(mktemp -d -p ..) && git init -q && "
-        "git -c user.name=a -c user.email=a@b commit --allow-empty -m 'Mend it'",
     ],
 )
 def test_what_made_no_commit_here_is_not_listed(brief_of, shell, line):
@@ -101,3 +99,32 @@ def test_six_pull_requests_and_a_change_of_branch(brief_of):
     listed = section(brief_of(events), "Git")
     assert all(text in listed for text in ("Branch `fix`", *urls, "`Mend it`", "`Bound it`"))
     assert "pull/9" not in listed
+
+
+def test_an_experiment_stands_apart_and_leaves_the_branch(brief_of, shell):
+    commit = "git -c user.name=a -c user.email=a@b commit --allow-empty -m Try"
+    events = shell("git switch -c cache") + shell(f"cd $(mktemp -d -p ..) && git init -q && {commit}")
+    assert "Branch `cache`" in (brief := brief_of(events))
+    assert " Try`, in a scratch repository" in brief
+
+
+def test_a_merged_pull_request_says_so(brief_of):
+    def ran(line, code=0):
+        return [ev.ToolCalled(line, "bash", "", command=line), ev.ToolReturned(line, "", exit_code=code)]
+
+    events = [ev.PullRequestLinked(f"https://example.com/o/r/pull/{number}") for number in (1, 2, 3)]
+    events += ran("gh pr merge 1 --squash") + ran("gh pr merge 2 --auto") + ran("gh pr merge 3", 1)
+    assert [line.endswith(", merged") for line in section(brief_of(events), "Git").split("\n- ")[1:]] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_files_of_another_worktree_name_it_once(brief_of):
+    folder = "/home/dev/projects/shop-worktrees/a-long-name-for-a-branch/"
+    changes = tuple(ev.FileChange(f"{folder}part_{number}.py", "edited") for number in range(12))
+    listed = section(brief_of([ev.ToolReturned("1", "", changed=changes), edit("own.py")]), "Files changed")
+    assert listed.count(folder) == 1
+    assert "edited `…/part_11.py`" in listed
+    assert "edited `own.py`" in listed

@@ -29,6 +29,7 @@ _RULER = re.compile(r"[\s|:=*_─-]*")  # "---", or the line under a table's hea
 _HEADING = re.compile(r" *#{1,6} +")
 _BULLET = re.compile(r" *(?:[-*+•]|(\d{1,3}|[A-Ea-e])[.)、]) +")
 _BOLD = re.compile(r"(`[^`]*`)|\*\*(?=\S)(.+?)(?<=\S)\*\*")  # Inside backticks, ** is code.
+_FILE_LINK = re.compile(r"\[([^]\[]+)\]\(<?(?:/|[A-Za-z]:[/\\])[^()]*\)")  # "[app.py](/work/app.py:12)"
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])(?<!\b[a-z]\.[a-z]\.) +(?=[^a-z\s])|(?<=[。！？])")
 # "`parse`", "42", "src/app", "snake_case", "camelCase"
 _NAMES_SOMETHING = re.compile(r"[`\d]|\w[/_.]\w|[a-z][A-Z]")
@@ -49,6 +50,9 @@ _INTENT = re.compile(
     re.IGNORECASE,
 )
 _LOOKS = re.compile(r"\b(?:check|look|read|see|find|search|verify|inspect|examine|run)|看|查", re.IGNORECASE)
+_PASSING_STATE = re.compile(
+    r"\bstill (?:running|pending|finishing|in progress)\b|['’]m waiting\b|仍在运行|还在运行"
+)
 # "Great question!", "You're absolutely right.", "好的。"
 _PLEASANTRY = re.compile(
     r"(?:(?:great|good|excellent|perfect|nice|interesting)(?: \w+)?|you['’]re (?:\w+ )?right|got it|sure"
@@ -82,6 +86,10 @@ def remark_pieces(remarks: Sequence[str]) -> list[Piece]:
     pieces: list[Piece] = []
     for remark in remarks:
         own = list(_pieces(remark, pieces[-1].line + 1 if pieces else 0))
+        for piece in own:
+            piece.worth = (
+                min(piece.worth, _NAMED_INTENT) if _PASSING_STATE.search(piece.text) else piece.worth
+            )
         if own:
             own[-1].leads_in = False  # It leads in to the call.
         pieces += own
@@ -134,7 +142,7 @@ def _joined(pieces: Sequence[Piece], kept: set[int]) -> str:
     line = -1
     for place, piece in enumerate(pieces):
         if place in kept:
-            parts += [" " if piece.line == line else "\n", piece.text]
+            parts += [" " if line in (piece.line, -1) else "\n", piece.text]
             line = piece.line
         elif piece.worth > _NAMED_INTENT or piece.worth == _CODE:
             parts += [" ", GAP] if parts[-1:] != [GAP] else []
@@ -196,5 +204,6 @@ def _worth(sentence: str) -> float:
 
 
 def _plain(line: str) -> str:
-    """Without bold type, which costs tokens and is how the brief's own marks look."""
+    """Without links to local files, and without bold type, which is how the brief's own marks look."""
+    line = _FILE_LINK.sub(r"\1", line) if "](" in line else line
     return _BOLD.sub(lambda found: found[1] or found[2], line) if "**" in line else line

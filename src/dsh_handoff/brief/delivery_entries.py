@@ -22,10 +22,12 @@ def delivery_entries(ledger: Ledger, cwd: str | None, language: Language) -> Ite
         yield Entry([(Rank.OPEN_WORK, wording.LOGGED_BRANCH(language, branch=code(ledger.branch)))])
     for age, link in enumerate(ledger.links, -len(ledger.links)):
         title = f" {code(link.title)}" if link.title else ""
+        title += wording.MERGED(language) if link.merged else ""
         yield Entry([(Rank.EVIDENCE, f"- {wording.OPENED(language)} {code(link.url)}{title}")], -age)
     branch = repository.branch if repository else ledger.branch
     for age, commit in enumerate(ledger.commits, -len(ledger.commits)):
         rank = Rank.EVIDENCE if -age <= _LEADING_COMMITS else Rank.GIST
+        rank = Rank.DETAIL if commit.in_scratch else rank
         yield Entry([(rank, _commit(commit, branch, repository, language))], -age)
     if repository:
         for place, status in enumerate(repository.status):
@@ -47,6 +49,8 @@ def _head(repository: Repository, language: Language) -> str:
 
 def _commit(commit: Commit, branch: str, repository: Repository | None, language: Language) -> str:
     line = f"- {wording.COMMIT(language)} {code(f'{commit.id} {commit.subject}'.strip())}"
+    if commit.in_scratch:
+        return line + wording.IN_SCRATCH(language)
     line += wording.AMENDS(language, id=commit.amends) if commit.amends else ""
     line += wording.REWRITTEN(language) if commit.rewritten else ""
     is_elsewhere = commit.branch not in ("", branch)
@@ -61,7 +65,7 @@ def _uncommitted(ledger: Ledger, cwd: str | None, language: Language) -> str:
     paths = [relative(path, cwd) for path in ledger.edited_since_commit]
     if not paths or not (ledger.branch or ledger.commits):
         return ""
-    if not ledger.commits:
+    if all(commit.in_scratch for commit in ledger.commits):
         return f"- {wording.NO_COMMIT_LOGGED(language)}"
     named = [code(path) for path in paths[-_UNCOMMITTED_NAMED:]]
     if more := len(paths) - len(named):

@@ -103,6 +103,7 @@ class Commit(Struct, frozen=True):
     pushed: bool | None = None  # Whether the log shows a push after it; None where only Git told of it.
     amends: str = ""  # The hash of the commit that it replaced.
     rewritten: bool = False  # Its branch was rebased or reset afterwards.
+    in_scratch: bool = False  # Made as an experiment, in a temporary repository.
 
 
 class Link(Struct, frozen=True):
@@ -110,6 +111,7 @@ class Link(Struct, frozen=True):
 
     url: str
     title: str = ""
+    merged: bool = False
 
 
 class Ledger(Struct, frozen=True, kw_only=True):

@@ -1,5 +1,7 @@
 """The sections of a brief, in their order, with the rank at which each entry gets room."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from dsh_handoff.brief import narrative, wording
@@ -23,11 +25,14 @@ _LEADING_FILES = 200
 _LEADING_OTHER_FILES = 10
 _LEADING_FAILED_EDITS = 8
 
+_WORTH_SHARING_CHARS = 400
+_SEPARATOR = re.compile(r"[/\\]")
+
 # The narrative's fields that tell where things stand. The others follow the ledger's own such sections.
 _NARRATIVE_FIRST = ("goal", "summary", "next_prompt", "remaining")
 
 _OLD_PLAN = (Length(Rank.GIST, 500, PROSE), Length(Rank.SPARE, 2000, PROSE))
-_SUMMARY = (Length(Rank.GIST, 400, PROSE), Length(Rank.SPARE, 3000, PROSE))
+_SUMMARY = (Length(Rank.SPARE, 1500, PROSE),)
 _ONLY_SUMMARY = (
     Length(Rank.OPEN_WORK, 700, ANYTHING),
     Length(Rank.GIST, 5000, PROSE),
@@ -198,9 +203,20 @@ class Sections:
             )
 
     def _changes(self, files: Sequence[FileChange], leading: int, rank: Rank) -> Iterator[Entry]:
+        folder = _shared_folder(
+            [change.path for change in files if relative(change.path, self._cwd) == change.path]
+        )
+        if folder:
+            legend = wording.SHARED_FOLDER(self._language, folder=code(folder))
+            yield Entry([(rank, legend)], counted_as="nothing")
         for place, change in enumerate(files):
+            path = (
+                f"…/{relative(change.path, folder)}"
+                if folder and change.path.startswith(folder)
+                else change.path
+            )
             age = len(files) - place
-            line = f"- {wording.ACTION[change.action](self._language)} {self._path(change.path)}"
+            line = f"- {wording.ACTION[change.action](self._language)} {self._path(path)}"
             yield Entry([(rank if age <= leading else Rank.REPEAT, line)], age)
 
     def _failed_edits(self) -> Iterator[Entry]:
@@ -211,6 +227,14 @@ class Sections:
 
     def _path(self, path: str) -> str:
         return code(relative(path, self._cwd))
+
+
+def _shared_folder(paths: Sequence[str]) -> str:
+    """The folder whose naming once saves the most, as when the work went on in another worktree."""
+    folders = Counter(path[: found.end()] for path in paths for found in _SEPARATOR.finditer(path))
+    saved = {folder: len(folder) * (count - 1) for folder, count in folders.items()}
+    best = max(saved, key=saved.__getitem__, default="")
+    return best if best and saved[best] >= _WORTH_SHARING_CHARS else ""
 
 
 def _after(bullet: str) -> Callable[[str], str]:
