@@ -3,15 +3,12 @@ import sys
 import pytest
 
 from tests.agents.scratch import Scratch
-from tests.support.needs import need_program
 
 
 @pytest.fixture
 def new_scratch(workspace):
     if sys.platform == "win32":
         pytest.skip("the agents are driven through a POSIX terminal")
-    need_program("claude")
-    need_program("codex")
     made = []
 
     def make(home):

@@ -1,16 +1,18 @@
-"""The real Claude Code and Codex in a scratch home, with a scripted model and no way to the network."""
+"""The real agents in a scratch home, with a scripted model and no way to the network."""
 
-import json
 import os
 import subprocess
 import sys
-from pathlib import Path
+from unittest.mock import patch
 
+from dsh_handoff.agents.find import stored_sessions
 from dsh_handoff.agents.registry import agent_named
 from tests.agents.model import Model
+from tests.agents.programs import PROGRAMS
 from tests.agents.terminal import Terminal
 from tests.sessions.samples import with_subagents
 from tests.support.host import SHARED_RULE_CACHE
+from tests.support.needs import need_program
 
 HANDOFF = [sys.executable, "-m", "dsh_handoff"]
 
@@ -24,45 +26,18 @@ class Scratch:
             "DSH_HOME": str(home / ".dsh"),
             "TMPDIR": str(home / "tmp"),
             "TERM": "xterm-256color",
-            "ANTHROPIC_BASE_URL": self.model.url,
-            "ANTHROPIC_AUTH_TOKEN": "made-up",
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             # Whatever else they try to reach goes to our own server, which refuses it.
             "HTTPS_PROXY": self.model.url,
             "HTTP_PROXY": self.model.url,
             "NO_PROXY": "127.0.0.1",
             **SHARED_RULE_CACHE,
         }
-        for folder in ("tmp", ".claude", ".codex"):
-            (home / folder).mkdir(parents=True, exist_ok=True)
-        trusted = {
-            "hasCompletedOnboarding": True,
-            "projects": {str(project): {"hasTrustDialogAccepted": True}},
-        }
-        (home / ".claude.json").write_text(json.dumps(trusted, indent=2))
-        permissions = {"defaultMode": "default", "allow": ["Bash", "Write", "Edit", "mcp__dsh-handoff"]}
-        (home / ".claude/settings.json").write_text(json.dumps({"permissions": permissions}, indent=4))
-        (home / ".codex/config.toml").write_text(
-            f"""# The user's own comment.
-model_provider = "scripted"
-sandbox_mode = "danger-full-access"
-approval_policy = "never"
-check_for_update_on_startup = false
-mcp_optional_startup_grace_ms = 60000
-analytics.enabled = false
-features = {{ daemon_auto_start = false, plugins = false, apps = false }}
-
-[model_providers.scripted]
-name = "scripted"
-base_url = "{self.model.url}/v1"
-wire_api = "responses"
-
-[projects.{json.dumps(str(project))}]
-trust_level = "trusted"
-"""
-        )
+        (home / "tmp").mkdir(parents=True, exist_ok=True)
+        for program in PROGRAMS.values():
+            self.env |= program.configure(home, project, self.model.url)
 
     def run(self, *argv, script=()):
+        need_program(argv[0])
         self.model.script[:] = script
         done = subprocess.run(
             argv, cwd=self.project, env=self.env, input="", capture_output=True, encoding="utf-8", timeout=120
@@ -74,14 +49,26 @@ trust_level = "trusted"
         return self.run(*HANDOFF, *arguments)
 
     def terminal(self, *argv, script=()):
+        need_program(argv[0])
         self.model.script[:] = script
         return Terminal(argv, self.project, self.env)
 
     def log(self, agent):
-        """The newest log that is no subagent's."""
-        pattern = {"claude": ".claude/projects/*/*.jsonl", "codex": ".codex/sessions/*/*/*/*.jsonl"}[agent]
-        logs = agent_named(agent).log.readable(Path(self.home).glob(pattern))
-        return max((log for log in logs if not log.info.is_subagent), key=lambda log: log.modified)
+        """The newest log that is no subagent's, if there is one yet."""
+        with patch.dict(os.environ, self.env, clear=True):
+            return next((log for log in stored_sessions() if log.info.agent == agent), None)
 
     def events(self, agent):
-        return with_subagents(self.log(agent))
+        log = self.log(agent)
+        return with_subagents(log) if log else []
+
+    def wait_for(self, terminal, agent, event):
+        """Until the log has the event, and the agent is ready for keys."""
+        terminal.wait(lambda: event in self.events(agent))
+        terminal.wait_until_still()
+
+    def settings(self, agent):
+        """The text of each file that `install` edits."""
+        with patch.dict(os.environ, self.env, clear=True):
+            paths = agent_named(agent).settings_edits(None)
+        return {path: path.read_text() if path.exists() else "" for path in paths}

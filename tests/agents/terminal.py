@@ -36,6 +36,18 @@ class Terminal:
             assert time.monotonic() < deadline, self.text[-3000:]
             self._pump()
 
+    def wait_until_still(self, seconds=0.7):
+        """An agent draws a spinner for as long as it is busy."""
+        drawn, since = self.text, time.monotonic()
+
+        def is_still():
+            nonlocal drawn, since
+            if self.text != drawn:
+                drawn, since = self.text, time.monotonic()
+            return time.monotonic() - since > seconds
+
+        self.wait(is_still)
+
     def expect(self, words):
         self.wait(lambda: "".join(words.split()) in self.text)
 
