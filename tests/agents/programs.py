@@ -164,7 +164,10 @@ class Pi(Program):
 
     def configure(self, home, project, url):
         api = {"baseUrl": f"{url}/v1", "api": "openai-completions", "apiKey": "made-up"}
-        save(home / ".pi/agent/models.json", {"providers": {"scripted": api | {"models": [{"id": "scripted"}]}}})
+        save(
+            home / ".pi/agent/models.json",
+            {"providers": {"scripted": api | {"models": [{"id": "scripted"}]}}},
+        )
         model = {"defaultProvider": "scripted", "defaultModel": "scripted"}
         rest = {"enableInstallTelemetry": False, "compaction": {"keepRecentTokens": 1}}
         save(home / ".pi/agent/settings.json", model | rest)

@@ -114,7 +114,7 @@ def assert_the_same_ledger(scratch, name, secret, tells_new_files, has_subagents
     created = json.loads(scratch.handoff("create", "--json"))
     assert (created["agent"], created["session"], created["unreadable"]) == (name, listed["id"], 0)
     store = Store(scratch.home / ".dsh/dsh-handoff")
-    ledger = store.ledger(created["id"])
+    ledger = store.contents(created["id"]).ledger
 
     assert [words.said.text for words in ledger.words] == [RULE, MID_TURN, LAST]
     files = {change.path.rpartition("/")[2]: change.action for change in ledger.files}
@@ -122,7 +122,7 @@ def assert_the_same_ledger(scratch, name, secret, tells_new_files, has_subagents
     assert files == {"app.py": action} | ({"notes.md": action} if has_subagents else {})
     exits = {command.line: command.exit_code for command in ledger.commands}
     assert exits == {"cat settings.txt; exit 3": 3, PIPED_TEST: 0}
-    assert [check.verdict for command in ledger.commands for check in command.checks] == ["failed"]
+    assert [check.outcome for command in ledger.commands for check in command.checks] == ["failed"]
     assert "summary" in ledger.compaction_summary.text
 
     events = scratch.events(name)
@@ -130,4 +130,6 @@ def assert_the_same_ledger(scratch, name, secret, tells_new_files, has_subagents
     assert not only(events, ev.Interrupted, ev.BriefReceived)
     assert "GITHUB_TOKEN=<redacted" in scratch.handoff("search", "GITHUB_TOKEN")
     for folder in (store.root, scratch.project / ".dsh"):
-        assert not [path for path in folder.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()]
+        assert not [
+            path for path in folder.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()
+        ]

@@ -98,8 +98,10 @@ class CopilotReader(Reader):
                 yield events.Reasoned(data.reasoning_text)
             if data.content.strip():
                 yield events.AssistantSaid(data.content)
+                yield from () if data.tool_requests else [events.TurnEnded()]
         elif kind == "session.task_complete" and data.summary:
             yield events.AssistantSaid(data.summary)
+            yield events.TurnEnded()
         elif kind == "system.notification":
             yield from self._tools.notified(data, time)
         elif kind in ("abort", "session.error"):

@@ -26,8 +26,9 @@ def todos_in(folder: Path) -> Iterator[events.TodosSet | events.Unreadable]:
     from dsh_handoff.agents.database import read_only
 
     try:
-        with read_only(folder / "session.db", ("todos",)) as database:
-            rows = database.execute("SELECT title, status FROM todos ORDER BY rowid").fetchall()
+        with read_only(folder / "session.db", ("sqlite_master", "todos")) as database:
+            has_any = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'todos'").fetchone()
+            rows = has_any and database.execute("SELECT title, status FROM todos ORDER BY rowid").fetchall()
     except BadInput:
         yield events.Unreadable(0, "the todos in session.db")
         return

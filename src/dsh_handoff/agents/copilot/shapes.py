@@ -45,6 +45,7 @@ class Data(Place, rename="camel"):
     source: str | None = None
     delivery: str | None = None
     is_autopilot_continuation: bool = False
+    tool_requests: list[Raw] = []
     reasoning_text: str | None = None
     parent_tool_call_id: str | None = None
     context: Place | None = None

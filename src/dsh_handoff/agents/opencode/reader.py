@@ -71,6 +71,8 @@ class OpenCodeReader(Reader):
             # An overflow is no end: a compaction follows, and the turn goes on.
             if message.error and calls.string(message.error, "name") != "ContextOverflowError":
                 yield events.Interrupted()
+            elif message.finish == "stop" and not message.is_summary:
+                yield events.TurnEnded()
 
     def _user(self, part: shapes.Part) -> list[Event]:
         if part.synthetic or part.ignored:
@@ -82,7 +84,7 @@ class OpenCodeReader(Reader):
         return typed(part.text) if in_turn else opening_a_turn(typed(part.text))
 
     def _assistant(self, part: shapes.Part, message: shapes.Message) -> Iterator[Event]:
-        if bytes(message.summary) == b"true":
+        if message.is_summary:
             if part.type == "text" and message.finish and not message.error:
                 yield events.Compacted(part.text)
         elif part.type == "step-finish":

@@ -38,6 +38,10 @@ class Message(Struct):
     error: Any = None
     path: Any = None
 
+    @property
+    def is_summary(self) -> bool:
+        return bytes(self.summary) == b"true"
+
 
 class Part(Struct):
     type: str

@@ -127,6 +127,8 @@ class PiReader(Reader):
             yield events.Interrupted()
         elif usage := message.usage:
             yield events.ModelAnswered(usage.input + usage.cache_write, usage.cache_read, usage.output)
+        if message.stop_reason == "stop":
+            yield events.TurnEnded()
 
     def _result(self, message: shapes.Message, time: float) -> Iterator[Event]:
         text, call = shapes.text_of(message.content), self._calls.close(message.tool_call_id)

@@ -85,6 +85,8 @@ class QwenReader(Reader):
                 yield from self._tools.called(part.function_call, record.cwd or self.info.cwd)
             elif part.text and part.text.strip():
                 yield events.Reasoned(part.text) if part.thought else events.AssistantSaid(part.text)
+        if record.message.parts and not any(part.function_call for part in record.message.parts):
+            yield events.TurnEnded()
         if record.context_window_size not in (0, self._window):
             self._window = record.context_window_size
             yield events.WindowSet(self._window)
