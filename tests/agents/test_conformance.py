@@ -27,8 +27,8 @@ SUMMARY = "<state_snapshot>A summary without the rule.</state_snapshot>"
 @pytest.fixture
 def secret(workspace):
     """Readies the project: a test that fails, and a token in a file."""
-    token = f"ghp_{secrets.token_hex(18)}"
-    (workspace / "settings.txt").write_text(f"GITHUB_TOKEN={token}\n")
+    token = secrets.token_urlsafe(24)  # Of no known shape, which an agent might mask by itself.
+    (workspace / "settings.txt").write_text(f"BILLING_API_KEY={token}\n")
     (workspace / "pytest").write_text(f"#!/bin/sh\necho '{TEST_OUTPUT}'\nexit 1\n")
     (workspace / "pytest").chmod(0o755)
     return token
@@ -40,21 +40,29 @@ def test_every_agent_has_an_entry():
 
 @pytest.mark.parametrize("name", GUESTS)
 def test_an_agent_with_the_hook(scratch, workspace, secret, name):
-    program, typed = PROGRAMS[name], threading.Event()
+    program, asked, typed = PROGRAMS[name], threading.Event(), threading.Event()
+
+    def test_once_the_user_has_typed(request):
+        if "test_total" in request:
+            return Reply("FIRST", input_tokens=40_000)
+        # An agent may drop this request for the sake of the message, and ask again.
+        scratch.model.script.append(test_once_the_user_has_typed)
+        asked.set()
+        return typed.wait(90) and program.shell(PIPED_TEST)
+
     delegation = program.delegate("Notes", TASK, program.write(workspace / "notes.md", "notes\n"), REPORT)
     script = [
         program.write(workspace / "app.py", "total = 1\n"),
         program.edit(workspace / "app.py", "total = 1", "total = 2"),
         *delegation,
         program.shell("cat settings.txt; exit 3"),
-        lambda _: typed.wait(90) and program.shell(PIPED_TEST),
-        Reply("FIRST", input_tokens=40_000),
+        test_once_the_user_has_typed,
     ]
     settings = scratch.settings(name)
     scratch.handoff("install", "--agent", name)
     with scratch.terminal(*program.interactive, RULE, script=script) as terminal:
         program.get_past_dialogs(terminal)
-        terminal.wait(lambda: len(scratch.model.script) == 1)
+        terminal.wait(asked.is_set)
         terminal.enter(MID_TURN)
         typed.set()
         scratch.wait_for(terminal, name, ev.AssistantSaid("FIRST"))
@@ -97,7 +105,7 @@ def test_dsh(new_host, new_scratch, workspace, secret):
     session.prompt(LAST, "SECOND")
     scratch = new_scratch(host.user_home)
     wait_until(lambda: ev.AssistantSaid("SECOND") in scratch.events("dsh"), "the log to reach the disk")
-    assert_the_ledger_is_in(json.dumps(session.requests()[-1].body), secret)
+    assert_the_ledger_is_in(json.dumps(session.requests()[-1].text), secret)
     assert_the_same_ledger(scratch, "dsh", secret, tells_new_files=True, has_subagents=True)
 
 
@@ -128,7 +136,7 @@ def assert_the_same_ledger(scratch, name, secret, tells_new_files, has_subagents
     events = scratch.events(name)
     assert [REPORT in report.text for report in only(events, ev.SubagentReported)] == [True] * has_subagents
     assert not only(events, ev.Interrupted, ev.BriefReceived)
-    assert "GITHUB_TOKEN=<redacted" in scratch.handoff("search", "GITHUB_TOKEN")
+    assert "BILLING_API_KEY=<redacted" in scratch.handoff("search", "BILLING_API_KEY")
     for folder in (store.root, scratch.project / ".dsh"):
         assert not [
             path for path in folder.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()

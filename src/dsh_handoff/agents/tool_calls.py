@@ -1,7 +1,6 @@
 """Pairing tool calls with their results, for an agent whose tools a small table can describe."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -25,6 +24,7 @@ class Call(NamedTuple):
     arguments: calls.Arguments
     changes: tuple[FileChange, ...]  # What it sets out to do.
     is_command: bool
+    approval_question: str
 
     def with_changes(self, result: ToolReturned, created: bool = False) -> ToolReturned:
         """The result, with the files that the call changed or failed to change."""
@@ -50,8 +50,7 @@ class OpenCalls:
             changes = calls.patch_changes(calls.string(arguments, "patchText", "patch", "input"), cwd)
         command = calls.string(arguments, "command") if name in tools.shells else ""
         directory = calls.resolve(calls.string(arguments, tools.directory_key), cwd)
-        self._open[call_id] = Call(name, arguments, changes, bool(command))
-        return ToolCalled(
+        called = ToolCalled(
             call_id,
             name,
             calls.readable(arguments),
@@ -59,9 +58,11 @@ class OpenCalls:
             targets=calls.paths(changes),
             reads=named if name in tools.readers else (),
         )
+        self._open[call_id] = Call(name, arguments, changes, bool(command), calls.approval_question(called))
+        return called
 
     def close(self, call_id: str) -> Call:
-        return self._open.pop(call_id, Call("", {}, (), False))
+        return self._open.pop(call_id, Call("", {}, (), False, ""))
 
 
 def questions_in(call_id: str, arguments: Any) -> Iterator[events.Asked]:
@@ -69,20 +70,12 @@ def questions_in(call_id: str, arguments: Any) -> Iterator[events.Asked]:
         yield events.Asked(f"{call_id}/{index}", calls.question_text(question))
 
 
-def refusal_words(call_id: str, tool: str, words: str) -> list[Event]:
+def refusal_words(call_id: str, call: Call, words: str) -> list[Event]:
     """What the user typed in declining a call."""
-    asked = events.Asked(call_id, f"Allow {tool}?", "approval")
+    asked = events.Asked(call_id, call.approval_question, "approval")
     return [asked, events.Answered(call_id, words)] if words else []
 
 
 def opening_a_turn(message: Iterable[Event]) -> list[Event]:
     found = list(message)
     return [events.TurnStarted(), *found] if found else []
-
-
-def seconds(timestamp: str) -> float:
-    """Of a time such as 2026-06-23T23:33:07.454Z, since the epoch; 0 for what is none."""
-    try:
-        return datetime.fromisoformat(timestamp).timestamp()
-    except (ValueError, OverflowError, OSError):
-        return 0

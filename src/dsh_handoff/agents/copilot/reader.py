@@ -10,10 +10,10 @@ from typing import Any
 from dsh_handoff.agents.copilot.shapes import Data, Place, Record
 from dsh_handoff.agents.copilot.tools import Tools
 from dsh_handoff.agents.json_log import too_new
-from dsh_handoff.agents.tool_calls import opening_a_turn, seconds
+from dsh_handoff.agents.tool_calls import opening_a_turn
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, SessionInfo
-from dsh_handoff.sessions.records import Json, Reader, decode, typed, unknown_type, without_text
+from dsh_handoff.sessions.records import Json, Reader, decode, timed, typed, unknown_type, without_text
 
 _NEWEST_VERSION = 1
 _READ = {
@@ -54,17 +54,17 @@ class CopilotReader(Reader):
         record = decode(line, Record)
         if record.type not in _READ:
             return () if record.type.startswith(_PASSED_OVER) else [unknown_type(self.line)]
-        data, time = decode(record.data, Data), seconds(record.timestamp)
+        data = decode(record.data, Data)
         if record.type.startswith(("tool.", "permission.", "human_response.")):
-            found = self._tool(record.type, data, time)
+            found = timed(self._tool(record.type, data), record.timestamp)
             # A subagent's calls are real, but its questions and plans are not the session's.
             real = (events.ToolCalled, events.ToolReturned, events.SubagentReported)
             return (event for event in found if isinstance(event, real)) if record.agent_id else found
         if record.agent_id or data.parent_tool_call_id:
             return self._subagent(record.type, record.agent_id or "", data)
-        return self._session(record.type, data, time)
+        return self._session(record.type, data, record.timestamp)
 
-    def _tool(self, kind: str, data: Data, time: float) -> Iterable[Event]:
+    def _tool(self, kind: str, data: Data) -> Iterable[Event]:
         if kind == "tool.execution_start":
             return self._tools.called(data, self._cwd)
         if kind == "human_response.recorded":
@@ -77,7 +77,7 @@ class CopilotReader(Reader):
             output = data.result.content if data.result else ""
             return [events.Injected("user's shell", f"$ {self._users_command}\n{output}")]
         else:
-            return self._tools.returned(data, self._cwd, time)
+            return self._tools.returned(data, self._cwd)
         return ()
 
     def _subagent(self, kind: str, agent: str, data: Data) -> Iterator[Event]:
@@ -89,7 +89,7 @@ class CopilotReader(Reader):
         elif kind == "subagent.completed" and (report := self._reports.pop(agent, None)) and report.text:
             yield report
 
-    def _session(self, kind: str, data: Data, time: float) -> Iterator[Event]:
+    def _session(self, kind: str, data: Data, timestamp: str) -> Iterator[Event]:
         if kind == "user.message":
             yield from self._tools.unread_ends() if data.delivery != "steering" else ()
             yield from self._user(data)
@@ -103,7 +103,7 @@ class CopilotReader(Reader):
             yield events.AssistantSaid(data.summary)
             yield events.TurnEnded()
         elif kind == "system.notification":
-            yield from self._tools.notified(data, time)
+            yield from self._tools.notified(data, timestamp)
         elif kind in ("abort", "session.error"):
             yield events.Interrupted()
         elif kind == "session.compaction_complete" and data.success:

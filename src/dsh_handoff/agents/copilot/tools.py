@@ -10,6 +10,7 @@ from dsh_handoff.agents.copilot.shapes import Data, Error
 from dsh_handoff.agents.tool_calls import Call, OpenCalls, Toolset, refusal_words
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, FileChange, ToolReturned
+from dsh_handoff.sessions.records import timed
 
 _TOOLS = Toolset(("bash", "powershell"), ("create", "edit"), ("view",), ("path",))
 _ACTIONS: dict[str, Literal["created", "deleted"]] = {"create": "created", "delete": "deleted"}
@@ -26,7 +27,7 @@ class Tools:
     def __init__(self, root: str | None) -> None:
         self._calls = OpenCalls(_TOOLS, root)
         self._background: dict[str, str] = {}  # The call that started each shell.
-        self._ended: dict[str, ToolReturned] = {}  # Shells whose output the agent has yet to read.
+        self._ended: dict[str, Event] = {}  # Shells whose output the agent has yet to read.
         self._refusals: dict[str, str] = {}  # What the user said, by call.
         self._approved_plan = ""
 
@@ -53,12 +54,12 @@ class Tools:
             words = calls.string(data.response, "feedback") if data.actor == "human_response" else ""
             yield events.Answered(data.tool_call_id, words)
 
-    def returned(self, data: Data, cwd: str | None, time: float) -> Iterator[Event]:
+    def returned(self, data: Data, cwd: str | None) -> Iterator[Event]:
         call, error = self._calls.close(data.tool_call_id), data.error
         text = data.result.content if data.result else error.message if isinstance(error, Error) else ""
         words = self._refusals.pop(data.tool_call_id, None)
         text = _FROM_A_HOOK.split(text, 1)[0]
-        result = ToolReturned(data.tool_call_id, text, not data.success, time=time, refused=words is not None)
+        result = ToolReturned(data.tool_call_id, text, not data.success, refused=words is not None)
         if call.is_command:
             yield self._command_ended(result, data.shell_execution)
         elif call.name in ("read_bash", "read_powershell") and _EXITED.search(text[-200:]):
@@ -72,14 +73,16 @@ class Tools:
         if call.name in ("ask_user", "exit_plan_mode"):
             answer = _ANSWER.match(text)
             yield events.Answered(result.id, text[answer.end() :] if answer else "")
-        yield from refusal_words(result.id, call.name, words or "")
+        yield from refusal_words(result.id, call, words or "")
 
-    def notified(self, data: Data, time: float) -> Iterator[Event]:
+    def notified(self, data: Data, timestamp: str) -> Iterator[Event]:
         """A shell's end waits here, since its output comes only when the agent reads it."""
         shell = calls.string(data.kind, "shellId")
         if shell in self._background:
             code = calls.count(data.kind, "exitCode")
-            self._ended[shell] = ToolReturned(self._background[shell], "", code is None, code, time=time)
+            (self._ended[shell],) = timed(
+                [ToolReturned(self._background[shell], "", code is None, code)], timestamp
+            )
         else:
             yield events.Injected("notification", data.content)
 

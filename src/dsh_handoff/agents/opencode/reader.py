@@ -132,7 +132,7 @@ def _returned(call_id: str, call: Call, state: shapes.State) -> Iterator[Event]:
         yield call.with_changes(result, created=metadata.get("exists") is False)
         yield from calls.loaded_handoff(call.name, result.text)
     if result.refused:
-        yield from refusal_words(call_id, call.name, result.text.partition("following feedback: ")[2])
+        yield from refusal_words(call_id, call, result.text.partition("following feedback: ")[2])
     elif call.name == "todowrite" and not failed:
         listed = calls.items(call.arguments, "todos")
         yield events.TodosSet(calls.todos([t for t in listed if calls.string(t, "status") != "cancelled"]))

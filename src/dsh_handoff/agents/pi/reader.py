@@ -10,10 +10,19 @@ from msgspec.structs import replace
 from dsh_handoff.agents.json_log import too_new
 from dsh_handoff.agents.pi import shapes
 from dsh_handoff.agents.protocol import SERVER
-from dsh_handoff.agents.tool_calls import OpenCalls, Toolset, opening_a_turn, seconds
+from dsh_handoff.agents.tool_calls import OpenCalls, Toolset, opening_a_turn
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, SessionInfo, ToolReturned
-from dsh_handoff.sessions.records import DAMAGE, Json, Reader, decode, typed, unknown_type, without_text
+from dsh_handoff.sessions.records import (
+    DAMAGE,
+    Json,
+    Reader,
+    decode,
+    timed,
+    typed,
+    unknown_type,
+    without_text,
+)
 
 TOOLS = Toolset(("bash", "powershell"), ("write", "edit"), ("read",), ("path",))
 
@@ -84,7 +93,7 @@ class PiReader(Reader):
     def _events(self, line: Json) -> Iterator[Event]:
         entry = decode(line, shapes.Entry)
         if entry.type == "message":
-            yield from self._message(entry.message, seconds(entry.timestamp))
+            yield from timed(self._message(entry.message), entry.timestamp)
         elif entry.type == "compaction":
             yield events.Compacted(entry.summary)
         elif entry.type == "branch_summary":
@@ -96,7 +105,7 @@ class PiReader(Reader):
         elif entry.type not in _BOOKKEEPING:
             yield unknown_type(self.line)
 
-    def _message(self, message: shapes.Message, time: float) -> Iterable[Event]:
+    def _message(self, message: shapes.Message) -> Iterable[Event]:
         if message.role == "user":
             text = _as_typed(shapes.text_of(message.content))
             if not text:
@@ -105,7 +114,7 @@ class PiReader(Reader):
         if message.role == "assistant":
             return self._assistant(message)
         if message.role == "toolResult":
-            return self._result(message, time)
+            return self._result(message)
         if message.role == "bashExecution":  # With `!!`, the user keeps a command from the model.
             ran = events.Injected("user's shell", f"$ {message.command}\n{message.output}")
             return [] if message.exclude_from_context else [ran]
@@ -130,9 +139,9 @@ class PiReader(Reader):
         if message.stop_reason == "stop":
             yield events.TurnEnded()
 
-    def _result(self, message: shapes.Message, time: float) -> Iterator[Event]:
+    def _result(self, message: shapes.Message) -> Iterator[Event]:
         text, call = shapes.text_of(message.content), self._calls.close(message.tool_call_id)
-        result = ToolReturned(message.tool_call_id, text, message.is_error, time=time)
+        result = ToolReturned(message.tool_call_id, text, message.is_error)
         if call.is_command:
             exited = _EXITED.search(text[-40:]) if result.failed else None
             code = int(exited[1]) if exited else None if result.failed else 0

@@ -7,10 +7,19 @@ from typing import Any
 
 from dsh_handoff.agents.qwen import shapes
 from dsh_handoff.agents.qwen.tools import Tools
-from dsh_handoff.agents.tool_calls import opening_a_turn, seconds
+from dsh_handoff.agents.tool_calls import opening_a_turn
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, SessionInfo
-from dsh_handoff.sessions.records import DAMAGE, Json, Reader, decode, typed, unknown_type, without_text
+from dsh_handoff.sessions.records import (
+    DAMAGE,
+    Json,
+    Reader,
+    decode,
+    timed,
+    typed,
+    unknown_type,
+    without_text,
+)
 
 _PROVENANCES = ("real_user", "assistant_output", "tool_result", "system")
 # How the parts start that Qwen Code adds behind the typed ones.
@@ -54,12 +63,12 @@ class QwenReader(Reader):
             self._branch = record.git_branch
             yield events.BranchSeen(self._branch)
         if record.type == "user":
-            yield from self._user(record)
+            yield from timed(self._user(record), record.timestamp)
         elif record.type == "assistant":
             yield from self._assistant(record)
         elif record.type == "tool_result":
             for answer in filter(None, (part.function_response for part in record.message.parts)):
-                yield from self._tools.returned(answer, record.tool_call_result, seconds(record.timestamp))
+                yield from timed(self._tools.returned(answer, record.tool_call_result), record.timestamp)
         elif record.type == "system":
             yield from _system(record)
         else:
@@ -69,7 +78,7 @@ class QwenReader(Reader):
         texts = ("[attachment]" if part.text is None else part.text for part in record.message.parts)
         text = "\n".join(takewhile(lambda part: not part.startswith(_ADDED), texts))
         if record.subtype == "notification":
-            return [self._tools.notified(text, seconds(record.timestamp))]
+            return [self._tools.notified(text)]
         if self.info.is_subagent:
             return [events.Injected("task", text)]
         if record.provenance != "real_user":

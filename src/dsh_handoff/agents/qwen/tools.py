@@ -43,14 +43,12 @@ class Tools:
             yield events.PlanSet(calls.string(arguments, "plan"))
             yield events.Asked(call.id, calls.PLAN_QUESTION, "approval")
 
-    def returned(
-        self, answer: shapes.FunctionResponse, outcome: shapes.Outcome, time: float
-    ) -> Iterator[Event]:
+    def returned(self, answer: shapes.FunctionResponse, outcome: shapes.Outcome) -> Iterator[Event]:
         call, shown = self._calls.close(answer.id), outcome.result_display
         text = calls.string(answer.response, "error", "output")
         failed = "error" in answer.response
         refused = failed and text.startswith(_REFUSED)
-        result = ToolReturned(answer.id, text, failed, time=time, refused=refused)
+        result = ToolReturned(answer.id, text, failed, refused=refused)
         if call.is_command:
             yield self._command_ended(result, shown)
         elif call.name in _DELEGATES and not failed and calls.string(shown, "status") == "completed":
@@ -62,14 +60,14 @@ class Tools:
         if outcome.status == "cancelled" and not refused:
             yield events.Interrupted()
 
-    def notified(self, notice: str, time: float) -> Event:
+    def notified(self, notice: str) -> Event:
         """The end of work in the background comes as a message."""
         if started := self._background.pop(_element(notice, "task-id"), None):
             failure = _element(notice, "result").removeprefix("exited with code ")
             code = _element(notice, "exit-code") or failure
             exit_code = int(code) if code.isascii() and code.isdigit() and len(code) < 10 else None
             text = _element(notice, "output-tail") or _element(notice, "summary")
-            return ToolReturned(started, text, exit_code is None, exit_code, time=time)
+            return ToolReturned(started, text, exit_code is None, exit_code)
         if (report := _element(notice, "result")) and _element(notice, "kind") in ("", "agent"):
             return events.SubagentReported(_element(notice, "summary"), report)
         return events.Injected("task-notification", notice)
