@@ -54,6 +54,7 @@ def lint():
     run(PYTHON, "-m", "ruff", "check", cwd=ROOT)
     run(PYTHON, "-m", "ruff", "format", "--check", cwd=ROOT)
     run(PYTHON, "-m", "mypy", cwd=ROOT)
+    run(str(Path(PYTHON).with_name("lint-imports")), cwd=ROOT)
     run(node_tool("biome"), "ci", "--error-on-warnings", cwd=ROOT)
     run(node_tool("tsc"), cwd=ROOT)
 

@@ -8,6 +8,7 @@ whenever an earlier version could misread what this one writes: that version the
 import json
 from collections.abc import Callable
 
+from dsh_handoff.agents.registry import HOST
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.files import write_whole
 from dsh_handoff.store.hop_labels import label_hops
@@ -20,7 +21,7 @@ def _close_opened_offers(layout: Layout) -> None:
         path = layout.handoff(folder.name).journal
         try:
             record = json.loads(path.read_bytes())
-            from_a_log = record["kind"] == "handoff" and record["source"]["agent"] != "dsh"
+            from_a_log = record["kind"] == "handoff" and record["source"]["agent"] != HOST
         except (FileNotFoundError, NotADirectoryError, ValueError, LookupError, TypeError):
             continue  # Whoever reads it names the damage.
         if from_a_log and record.get("step") == "written" and not (layout.offered / folder.name).exists():
