@@ -30,7 +30,12 @@ def decode_passage(raw: bytes) -> StoredPassage:
     heading, _, fenced_text = raw.decode(errors="replace").partition("\n")
     ref, _, label = heading.partition(" ")
     text = fenced_text.partition("\n")[2].removesuffix("\n").rpartition("\n")[0]
-    return StoredPassage(ref, label, _ESCAPED_HEADING.sub("", text))
+    return StoredPassage(ref, label, unescaped(text))
+
+
+def unescaped(text: str) -> str:
+    """Lines of a stored passage, as they were written."""
+    return _ESCAPED_HEADING.sub("", text) if "## § " in text else text
 
 
 def chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from dsh_handoff.brief.checks.runners import Runner
 from dsh_handoff.brief.shorten import end_of, start_of
+from dsh_handoff.brief.terminal_codes import without_terminal_codes
 
 _KEPT_AT_EACH_END = 60_000
 _MAX_LINE_CHARS = 500
-_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B)")
 # What a task runner puts before each line of a task: "[lint:go] ", "web:test: " or "@shop/web test: ".
 _TASK_PREFIX = re.compile(
     r"\[(?!warn\])[a-z][\w:.-]*\] (?!ERROR task)|@?[a-z][\w/.-]*[: ](?:test|lint|build|typecheck): "
@@ -49,7 +49,7 @@ class Reading(NamedTuple):
 
 def plain(text: str) -> str:
     """What the command itself printed, without colour codes and carriage returns."""
-    return _NOT_OUTPUT.sub("", _TERMINAL_CODES.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+    return _NOT_OUTPUT.sub("", without_terminal_codes(text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def readable(text: str) -> str:

@@ -7,10 +7,10 @@ from dsh_handoff.cli import output
 
 @click.command()
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
-@click.option("-n", "--limit", type=click.IntRange(min=1), default=8, metavar="N", help="At most N passages.")
+@click.option("-n", "--limit", type=click.IntRange(min=1), metavar="N", help="N passages at most, not what fits in 6,000 characters.")
 @output.all_option
 @output.json_option
-def command(words: tuple[str, ...], limit: int, everywhere: bool, as_json: bool) -> None:
+def command(words: tuple[str, ...], limit: int | None, everywhere: bool, as_json: bool) -> None:
     """Search the transcripts of this directory's handoffs.
 
     The best passages come first. `dsh-handoff show REF` prints one in full. Exits with 1 if none matches.

@@ -10,11 +10,11 @@ from dsh_handoff.cli import output
 @click.argument("name", metavar="[HANDOFF|REF]", default="")
 @output.json_option
 def command(name: str, as_json: bool) -> None:
-    """Show a brief with its chain, or one passage.
+    """Show a brief with its chain, or passages of a transcript.
 
     HANDOFF is an id from `dsh-handoff list`, or its start; without it, this directory's newest is shown.
-    REF is a pointer from a brief or from `dsh-handoff search`, such as a1b2c3#12. In a pipe the brief comes
-    as plain Markdown, and the chain goes to stderr.
+    REF is a pointer from a brief or from `dsh-handoff search`, such as a1b2c3#12, or a range, such as
+    a1b2c3#10-14. In a pipe the brief comes as plain Markdown, and the chain goes to stderr.
     """
     from dsh_handoff.cli.handoffs import as_object, kind
     from dsh_handoff.pipeline.archive import chosen, family, handoffs_in
@@ -41,13 +41,14 @@ def command(name: str, as_json: bool) -> None:
 
 def _show_passage(ref: str, as_json: bool) -> None:
     from dsh_handoff.pipeline.archive import handoffs_in
-    from dsh_handoff.recall.search import read_page, stored_chunks
+    from dsh_handoff.recall.passages import read_passages
+    from dsh_handoff.recall.search import stored_chunks
     from dsh_handoff.store.store import Store
 
     store = Store.default()
-    passage = read_page(stored_chunks(store, handoffs_in(store, None)), ref).passage
-    if as_json:
-        output.say_json(passage._asdict())
-    else:
+    for passage in read_passages(stored_chunks(store, handoffs_in(store, None)), ref):
+        if as_json:
+            output.say_json(passage._asdict())
+            continue
         output.say(f"{passage.ref} ({passage.label})", err=True)
         output.say(passage.text)

@@ -1,0 +1,10 @@
+"""Removing the codes by which programs colour their output and move the cursor."""
+
+import re
+
+# Such as "\x1b[31m", a link or a title ("\x1b]0;title\x07"), and "\x1b(B".
+_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
+
+
+def without_terminal_codes(text: str) -> str:
+    return _CODES.sub("", text)
