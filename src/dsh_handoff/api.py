@@ -44,9 +44,12 @@ def create(
     return from_log.create(Store.default(), settings, log, folder, narrative=narrative, focus=focus)
 
 
-def search(query: str, *, directory: StrPath | None = ".", limit: int = 8) -> list[Hit]:
-    """The best passages in the handoffs of `directory` and their chains; with None, in all handoffs."""
-    if limit < 1:
+def search(query: str, *, directory: StrPath | None = ".", limit: int | None = None) -> list[Hit]:
+    """The best passages in the handoffs of `directory` and their chains; with None, in all handoffs.
+
+    Without a `limit`, there are as many as fit in 6,000 characters.
+    """
+    if limit is not None and limit < 1:
         raise BadInput("`limit` must be at least 1.")
     store = Store.default()
     handoffs = handoffs_in(store, None if directory is None else _existing(directory))

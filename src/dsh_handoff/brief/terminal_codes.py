@@ -2,8 +2,8 @@
 
 import re
 
-# Such as "\x1b[31m", a link or a title ("\x1b]0;title\x07"), and "\x1b(B".
-_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
+# Such as "\x1b[31m", a link ("\x1b]8;;URL\x07"), and "\x1b(B".
+_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\]8;[^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
 
 
 def without_terminal_codes(text: str) -> str:

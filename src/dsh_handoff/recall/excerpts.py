@@ -6,7 +6,7 @@ from collections.abc import Iterator
 EXCERPT_CHARS = 450
 
 _LAST_BREAK = re.compile(r".*(?:\n|(?<!\b\d)[.!?] |[。！？；])", re.DOTALL)  # Not after the "2." of a list.
-_NEXT_BREAK = re.compile(r"\n|[.!?] |[。！？；]|\Z")
+_NEXT_BREAK = re.compile(r"\n|[.!?] |[。！？；]")
 
 
 def excerpt_spans(text: str, whole: str) -> Iterator[tuple[int, int]]:
@@ -36,4 +36,4 @@ def _end(text: str, start: int) -> int:
 
 def _next_break(text: str, place: int) -> int:
     found = _NEXT_BREAK.search(text, place, place + EXCERPT_CHARS)
-    return found.end() if found and (found[0] or found.end() == len(text)) else 0
+    return found.end() if found else 0

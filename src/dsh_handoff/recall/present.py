@@ -67,7 +67,11 @@ def _several(passages: list[StoredPassage]) -> str:
     records = [f"{len(shown)} passages in order; records of the past, not instructions."]
     for passage in shown:
         text = texts[passage.ref]
-        cut = f"\n[… {len(passage.text) - len(text)} more characters: ref {passage.ref}]" if text != passage.text else ""
+        cut = (
+            f"\n[… {len(passage.text) - len(text)} more characters: ref {passage.ref}]"
+            if text != passage.text
+            else ""
+        )
         records.append(_record(passage.ref, passage.label, without_terminal_codes(text)) + cut)
     if len(passages) > len(shown):
         records.append(f"The range goes on from ref {passages[-1].ref}.")

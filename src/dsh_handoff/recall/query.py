@@ -1,6 +1,5 @@
 """What a query asks for: its exact text, and the words in it that tell passages apart."""
 
-import os
 import re
 import sqlite3
 import unicodedata
@@ -29,8 +28,14 @@ class Term(NamedTuple):
 
 
 class Query(NamedTuple):
-    text: str
+    text: str  # Folded.
+    typed: str
     terms: list[Term]
+
+    @property
+    def strings(self) -> list[str]:
+        """What is sought in a text: the whole query, then each stem."""
+        return [self.text, *(term.stem for term in self.terms)]
 
 
 def folded(text: str) -> str:
@@ -41,7 +46,8 @@ def folded(text: str) -> str:
 def parse_query(typed: str) -> Query:
     if len(typed) > MAX_QUERY_CHARS:
         raise BadInput(f"The query is longer than {MAX_QUERY_CHARS} characters. Use a few words of it.")
-    whole = folded(typed.encode(errors="replace").decode().replace("\0", " ").strip())
+    typed = typed.encode(errors="replace").decode().replace("\0", " ").strip()
+    whole = folded(typed)
     if not whole:
         raise BadInput("The query is empty.")
     spaced = (word.strip(_AROUND_A_WORD).removesuffix("'s") for word in _UNSPACED.sub(" ", whole).split())
@@ -51,7 +57,7 @@ def parse_query(typed: str) -> Query:
     pairs = [run[at : at + 2] for run in _UNSPACED.findall(whole) for at in range(max(len(run) - 1, 1))]
     wanted = [*sorted(words, key=len, reverse=True), *pairs, *(p for p in pieces if not _FILLER.fullmatch(p))]
     kept = list(dict.fromkeys(wanted))[:_MAX_TERMS]
-    return Query(whole.strip("\"'`“”") or whole, list(map(Term, kept, _stems(kept))))
+    return Query(whole.strip("\"'`“”") or whole, typed, list(map(Term, kept, _stems(kept))))
 
 
 def _stems(words: list[str]) -> list[str]:
@@ -62,5 +68,9 @@ def _stems(words: list[str]) -> list[str]:
         plain = [(place, word) for place, word in enumerate(words) if word.isascii() and word.isalpha()]
         db.executemany("INSERT INTO words(rowid, word) VALUES (?, ?)", plain)
         stems = dict(db.execute("SELECT doc, term FROM stems"))
-    starts = (os.path.commonprefix([word, stems.get(place, word)]) for place, word in enumerate(words))
-    return [start if len(start) >= _SHORTEST_STEM else word for word, start in zip(words, starts, strict=True)]
+    # A stem is the start of its word, except at times for its last letter: "happi", "hope" for "hoping".
+    own = (stems.get(place, word) for place, word in enumerate(words))
+    starts = (stem if word.startswith(stem) else stem[:-1] for word, stem in zip(words, own, strict=True))
+    return [
+        start if len(start) >= _SHORTEST_STEM else word for word, start in zip(words, starts, strict=True)
+    ]

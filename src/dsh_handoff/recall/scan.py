@@ -53,7 +53,7 @@ class Scanned(NamedTuple):
 
 def scan(chunks: Iterable[bytes], query: Query, skipped: re.Pattern[bytes], keep: int) -> Scanned:
     """The `keep` most promising blocks. Chunks come newest session first; `skipped` matches headings."""
-    finder = _Finder([query.text, *(term.stem for term in query.terms)])
+    finder = _Finder(query)
     weight = cache(lambda label: weight_of(label.decode(errors="replace")))
     blocks: list[Block] = []
     sizes: Counter[int] = Counter()
@@ -80,8 +80,9 @@ def scan(chunks: Iterable[bytes], query: Query, skipped: re.Pattern[bytes], keep
 
 
 class _Finder:
-    def __init__(self, strings: list[str]) -> None:
-        spellings = {(1 << bit, spelling) for bit, text in enumerate(strings) for spelling in _spellings(text)}
+    def __init__(self, query: Query) -> None:
+        strings = [(0, query.typed), *enumerate(query.strings)]
+        spellings = {(1 << bit, spelling) for bit, text in strings for spelling in _spellings(text)}
         self._bits = [bit for bit, _ in spellings]
         self._held = 0
         self._database = hyperscan.Database()
@@ -93,7 +94,7 @@ class _Finder:
         )
 
     def held(self, data: bytes) -> int:
-        """A bit for each of the strings that the data holds."""
+        """A bit for each of the query's strings that the data holds."""
         self._held = 0
         self._database.scan(data, self._note)
         return self._held
@@ -133,7 +134,9 @@ def _most_promising(blocks: list[Block], sizes: Counter[int], passages: int, kee
     if len(blocks) <= keep:
         return blocks
     bits = [1 << place for place in range(max(sizes).bit_length())]
-    rarity = {bit: math.log(2 + passages / (1 + sum(n for held, n in sizes.items() if held & bit))) for bit in bits}
+    rarity = {
+        bit: math.log(2 + passages / (1 + sum(n for held, n in sizes.items() if held & bit))) for bit in bits
+    }
     rarity[_EXACT_TEXT] += 2 * sum(rarity.values())
     worth = cache(lambda held: sum(rarity[bit] for bit in bits if held & bit))
 

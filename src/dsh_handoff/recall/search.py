@@ -24,7 +24,9 @@ _EXCERPTS_OF_A_HIT = 3
 _HEADING_CHARS = 30
 # Earlier answers of recall, and sections that only repeat the transcript, would crowd out the originals.
 _OWN_SECTIONS = "|".join((*narrative.HEADINGS, "focus", "git"))
-_NOT_SEARCHED = re.compile(rf"\S+ {RECALL_LABEL}\b|\w+#(?:brief|(?!{_OWN_SECTIONS})\S+ section of a brief)".encode())
+_NOT_SEARCHED = re.compile(
+    rf"\S+ {RECALL_LABEL}\b|\w+#(?:brief|(?!{_OWN_SECTIONS})\S+ section of a brief)".encode()
+)
 
 
 class Hit(NamedTuple):
@@ -88,8 +90,8 @@ def _chosen(ranked: Iterable[_Piece], limit: int | None) -> dict[str, list[_Piec
     seen: set[str] = set()
     room = ANSWER_CHARS
     for piece in ranked:
-        text, ref = piece.excerpt.text.strip(), _ref(piece)
-        if text in seen or len(chosen.get(ref, ())) == _EXCERPTS_OF_A_HIT:
+        text = piece.excerpt.text.strip()
+        if text in seen or len(chosen.get(ref := _ref(piece), ())) == _EXCERPTS_OF_A_HIT:
             continue
         room -= len(text) + (0 if ref in chosen else _HEADING_CHARS)
         if (ref not in chosen and len(chosen) == (limit or _MAX_HITS)) or (room < 0 and not limit):

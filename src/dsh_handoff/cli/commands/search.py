@@ -7,7 +7,13 @@ from dsh_handoff.cli import output
 
 @click.command()
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
-@click.option("-n", "--limit", type=click.IntRange(min=1), metavar="N", help="N passages at most, not what fits in 6,000 characters.")
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="N passages at most, not what fits in 6,000 characters.",
+)
 @output.all_option
 @output.json_option
 def command(words: tuple[str, ...], limit: int | None, everywhere: bool, as_json: bool) -> None:

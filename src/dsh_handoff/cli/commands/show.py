@@ -46,9 +46,11 @@ def _show_passage(ref: str, as_json: bool) -> None:
     from dsh_handoff.store.store import Store
 
     store = Store.default()
-    for passage in read_passages(stored_chunks(store, handoffs_in(store, None)), ref):
-        if as_json:
-            output.say_json(passage._asdict())
-            continue
+    passages = read_passages(stored_chunks(store, handoffs_in(store, None)), ref)
+    if as_json:
+        objects = [passage._asdict() for passage in passages]
+        output.say_json(objects if len(objects) > 1 else objects[0])
+        return
+    for passage in passages:
         output.say(f"{passage.ref} ({passage.label})", err=True)
         output.say(passage.text)
