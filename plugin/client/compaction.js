@@ -14,7 +14,7 @@ export function CompactionCard({ node: { data } }) {
   const text = data.content.map((block) => block.text).join('')
   return h(
     'section',
-    { className: 'dho dho-card', 'aria-label': title },
+    { className: 'dho dho-card', style: { marginBlock: 8 }, 'aria-label': title },
     h('details', null, h('summary', null, title), h(BriefText, { text })),
   )
 }

@@ -15,9 +15,9 @@ def test_a_folded_card_shows_what_was_given_back(at_work, path, open_tab):
     for _ in ("live", "after a reload"):
         card = tab.page.get_by_role("region", name="given back to the model")
         expect(card).to_be_visible()
-        expect(card.get_by_text(RULE)).to_be_hidden()
+        expect(card.get_by_text(RULE).last).to_be_hidden()
         card.locator("summary").click()
-        expect(card.get_by_text(RULE)).to_be_visible()
+        expect(card.get_by_text(RULE).last).to_be_visible()
         expect(tab.page.get_by_text("Paused." if path == "command" else "Done.", exact=True)).to_be_visible()
         tab.page.reload()
 
