@@ -43,6 +43,7 @@ class Trap:
         ours.committed_between(old or NO_COMMIT, now)
         ours.fingerprints_before(old or now, now)
         ours.commits(old or NO_COMMIT, now, ignoring="x")
+        ours.paths_in([commit.id for commit in ours.commits_between(old or NO_COMMIT, now)])
         ours.run("ls-files", "--cached", "--others", "--exclude-standard")
         assert not self.mark.exists()
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
@@ -208,3 +209,22 @@ def test_output_is_bounded(workspace):
     blob = git(workspace, "hash-object", "-w", "large").strip()
     with pytest.raises(GitFailed, match="more than 32 MB"):
         Git(workspace, 60_000).run("cat-file", "blob", blob)
+
+
+@pytest.mark.parametrize("route", ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT"])
+def test_the_users_own_configuration_says_what_is_ignored(workspace, tmp_path, monkeypatch, trap, route):
+    (tmp_path / "ignored").write_text("*.swp\n")
+    settings = {"excludesFile": (tmp_path / "ignored").as_posix(), "fsmonitor": trap.program}
+    monkeypatch.delenv("GIT_CONFIG_NOSYSTEM", raising=False)
+    if route == "GIT_CONFIG_COUNT":
+        monkeypatch.setenv(route, "2")
+        for index, (key, value) in enumerate(settings.items()):
+            monkeypatch.setenv(f"GIT_CONFIG_KEY_{index}", f"core.{key}")
+            monkeypatch.setenv(f"GIT_CONFIG_VALUE_{index}", value)
+    else:
+        (tmp_path / "config").write_text("[core]\n" + "".join(f"{k} = {v}\n" for k, v in settings.items()))
+        monkeypatch.setenv(route, str(tmp_path / "config"))
+    for name in ("a.swp", "a.py"):
+        (workspace / name).touch()
+    assert [status.path for status in state(workspace).status] == ["a.py"]
+    assert not trap.mark.exists()

@@ -6,13 +6,14 @@ repository's config names may be started.
 
 import hashlib
 import os
+import re
 import secrets
 import shutil
 import stat
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -25,6 +26,9 @@ MAX_OUTPUT_BYTES = 32 * 2**20
 MAX_HASHED_BYTES = 64 * 2**20
 
 _FINGERPRINT_DIGITS = 16
+_MAX_COMMITS = 1000
+# The user's own configuration, which says what is ignored. Any other could lead to another repository.
+_CONFIG_VARIABLES = re.compile(r"GIT_CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM|KEY_\d+|VALUE_\d+)")
 _PROGRAMS_OFF = {"core.fsmonitor": "", "core.hooksPath": os.devnull}
 _FILTER_OFF = {"clean": "", "smudge": "", "process": "", "required": "false"}
 _FIELDS_BEFORE_PATH = {"1": 8, "2": 9, "u": 10}
@@ -52,6 +56,16 @@ class GitState(Struct, frozen=True):
     branch: str  # Empty on a detached HEAD.
     head: str
     status: tuple[Status, ...]  # In the order of `git status --porcelain=v1`.
+    upstream: str = ""
+    may_be_ahead: bool = False  # It has a remote, and is not known to be level with its upstream.
+
+
+class GitCommit(Struct, frozen=True):
+    id: str  # Abbreviated.
+    subject: str
+    authored_at: int
+    committed_at: int
+    is_merge: bool
 
 
 class Git:
@@ -70,10 +84,11 @@ class Git:
             raise GitFailed(f"Git cannot read the repository at {root}: {cause}.")
         if Path(top.removesuffix("\n")).resolve() != root:
             raise GitFailed(f"The repository at {root} sets core.worktree to another folder.")
+        keys = self.config_keys()
         output = self.run(
             *("status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--untracked-files=all"),
             "--ignore-submodules=dirty",  # A submodule has a config of its own.
-            settings=self._filters_off(),
+            settings=_filters_off(keys),
         )
         if output is None:
             raise GitFailed(f"`git status` failed in {self._directory}.")
@@ -86,6 +101,9 @@ class Git:
             branch="" if branch == "(detached)" else branch,
             head=NO_COMMIT if head == "(initial)" else head,
             status=ordered,
+            upstream=headers.get("branch.upstream", "") if "branch.ab" in headers else "",  # Else it is gone.
+            may_be_ahead=headers.get("branch.ab") != "+0 -0"
+            and any(key.startswith("remote.") for key in keys),
         )
 
     def committed_between(self, old: str, new: str) -> dict[str, Literal["A", "D", "M"]] | None:
@@ -120,6 +138,41 @@ class Git:
             *("--end-of-options", span, "--", ":/", f":(top,exclude,literal){ignoring}"),
         )
         return (output or "").split("\n")[:-1]
+
+    def commits_between(self, old: str, new: str) -> list[GitCommit]:
+        """The latest commits that `new` has and `old` lacks, the oldest first."""
+        if new in (old, NO_COMMIT):
+            return []
+        output = self.run(
+            *(
+                "rev-list",
+                "--reverse",
+                f"--max-count={_MAX_COMMITS}",
+                "--format=%h%x00%at%x00%ct%x00%p%x00%s",
+            ),
+            *("--end-of-options", new if old == NO_COMMIT else f"{old}..{new}", "--"),
+        )
+        rows = (line.split("\0", 4) for line in (output or "").split("\n") if "\0" in line)
+        return [
+            GitCommit(id, subject, int(authored or 0), int(committed or 0), " " in parents)
+            for id, authored, committed, parents, subject in rows
+        ]
+
+    def paths_in(self, commit_ids: Sequence[str]) -> set[str]:
+        """The paths that these commits change. A merge changes none of its own."""
+        if not commit_ids:
+            return set()
+        output = self.run(
+            *("log", "--no-walk", "--no-show-signature", "--no-renames", "--format=", "--name-only", "-z"),
+            *("--root", "--no-relative", "--end-of-options", *commit_ids, "--"),
+        )
+        return set((output or "").split("\0")) - {""}
+
+    def unpushed(self, state: GitState) -> int:
+        """How many of HEAD's commits are on no remote; 0 where there is no remote."""
+        if not state.may_be_ahead:
+            return 0
+        return int(self.run("rev-list", "--count", "HEAD", "--not", "--remotes", "--") or 0)
 
     def common_folder(self) -> Path | None:
         """The same for all worktrees of one repository."""
@@ -174,11 +227,12 @@ class Git:
         fields = output.split("\0")[:-1]
         return {path: change.split() for change, path in zip(fields[::2], fields[1::2], strict=True)}
 
-    def _filters_off(self) -> dict[str, str]:
-        filters = {key.rpartition(".")[0] for key in self.config_keys() if key.startswith("filter.")}
-        if any("\ufffd" in name for name in filters):
-            raise GitFailed("A Git filter has a name that is not UTF-8, so it cannot be switched off.")
-        return {f"{name}.{key}": value for name in filters for key, value in _FILTER_OFF.items()}
+
+def _filters_off(config_keys: Iterable[str]) -> dict[str, str]:
+    filters = {key.rpartition(".")[0] for key in config_keys if key.startswith("filter.")}
+    if any("\ufffd" in name for name in filters):
+        raise GitFailed("A Git filter has a name that is not UTF-8, so it cannot be switched off.")
+    return {f"{name}.{key}": value for name in filters for key, value in _FILTER_OFF.items()}
 
 
 def enclosing_repository(directory: Path) -> Path | None:
@@ -227,14 +281,19 @@ def _program() -> str | None:
 
 
 def _environment(settings: Mapping[str, str]) -> dict[str, str]:
-    # Inherited variables such as GIT_DIR would point Git at another repository.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or _CONFIG_VARIABLES.fullmatch(name)
+    }
+    # Ours are numbered after the user's, and so have the last word.
+    first = int(count) if (count := os.environ.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
     environment |= {
         "GIT_OPTIONAL_LOCKS": "0",  # The index is not rewritten.
         "GIT_ALLOW_PROTOCOL": "none",  # A partial clone would otherwise fetch what it lacks.
-        "GIT_CONFIG_COUNT": str(len(settings)),
+        "GIT_CONFIG_COUNT": str(first + len(settings)),
     }
-    for index, (key, value) in enumerate(settings.items()):
+    for index, (key, value) in enumerate(settings.items(), first):
         environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
     return environment
 

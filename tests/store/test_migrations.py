@@ -38,11 +38,18 @@ def next_brief(store, parent):
     return publisher.publish(publisher.open("document"), publisher.compose(None), None)
 
 
-def test_the_migration_closes_the_opened_offer_and_changes_nothing_else(root):
+def test_the_migrations_close_the_opened_offer_label_hops_and_change_nothing_else(root):
     before = files(root)
     store = Store(root)
     changed = {name for name, data in files(root).items() if before.get(name) != data}
-    assert changed == {"format", f"handoffs/{OFFER}/journal.json"}
+    labelled = {f"handoffs/{id}/contents.json" for id in (SAVE, COPY, SECOND)}
+    assert changed == {"format", f"handoffs/{OFFER}/journal.json", *labelled}
+    ledger = store.contents(SECOND).ledger
+    assert [(item.kind, item.text, item.hop) for item in ledger.earlier] == [
+        ("decision", "strptime is not used, since it drops the zone.", 1),
+        ("work", "Add week numbers.", 1),
+    ]
+    assert [words.hop for words in ledger.words] == [1, 1, 0, 0]
     assert [(handoff.id, handoff.step) for handoff in store.handoffs()] == [(id, "done") for id in ALL]
     assert (root / "format").read_text() == f"{migrations.FORMAT}\n"
 

@@ -27,6 +27,7 @@ _ROLES = {"compaction": wording.AFTER_COMPACTION, "stand_in": wording.STANDING_I
 class Header(Struct, frozen=True, kw_only=True):
     handoff_id: str
     source: str
+    tag: str = ""  # What opens the refs of its sections, if not the source's tag.
     successor: str | None = None
     preset: str | None = None
     cwd: str | None = None
@@ -42,7 +43,7 @@ class Brief(NamedTuple):
 
 
 def render(header: Header, contents: Contents, max_tokens: int) -> Brief:
-    tag = session_tag(header.source)
+    tag = header.tag or session_tag(header.source)
     budget = int(max_tokens * BYTES_PER_TOKEN)
     sections = [section for section in Sections(contents, tag, header.cwd, budget).all() if section.entries]
     uncut = {f"{tag}#{section.name}": section.whole() for section in sections}

@@ -17,6 +17,7 @@ from dsh_handoff.config import Config
 from dsh_handoff.engine.host import Host, HostFailed, SessionState
 from dsh_handoff.engine.operation import Operation
 from dsh_handoff.errors import HandoffError
+from dsh_handoff.pipeline.authorship import Run
 from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.sessions.events import FileChange
@@ -65,13 +66,15 @@ class Services:
         with_live_work: bool = True,
     ) -> Contents:
         subagents = publisher.digest.subagents
+        changes, runs = self._work_of(subagents)
         return publisher.compose(
             narrative,
             focus=focus,
             live=[*self._still_running(publisher.digest), *self._live_work(state, bool(subagents))]
             if with_live_work
             else (),
-            subagent_changes=self._changes_by(subagents),
+            subagent_changes=changes,
+            subagent_runs=runs,
             notes=notes,
             working_directory=state.working_directory,
         )
@@ -97,15 +100,18 @@ class Services:
                 if not work.interrupted and self.host.is_running(owner, work.kind, work.id):
                     yield replace(work, owner=owner)
 
-    def _changes_by(self, subagent_ids: Sequence[str]) -> list[FileChange]:
+    def _work_of(self, subagent_ids: Sequence[str]) -> tuple[list[FileChange], list[Run]]:
+        """The files that these subagents changed with tools, and the commands that they ran."""
         changes: list[FileChange] = []
+        runs: list[Run] = []
         found = list(subagent_ids)
         for subagent_id in found:  # Grows, as their own subagents come to light.
             with self._subagent(subagent_id) as digest:
                 if digest:
                     changes += digest.ledger().files
+                    runs += digest.runs.ended
                     found += [child for child in digest.subagents if child not in found]
-        return changes
+        return changes, runs
 
     @contextmanager
     def _subagent(self, subagent_id: str) -> Iterator[Digest | None]:

@@ -28,6 +28,7 @@ from dsh_handoff.pipeline.pressure import Gauge, Reading
 from dsh_handoff.redaction import Redactor, known_secrets
 from dsh_handoff.sessions.events import Event, SessionInfo
 from dsh_handoff.store.fingerprints import inherit_secrets
+from dsh_handoff.store.passages import passages_of_session
 from dsh_handoff.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -145,7 +146,8 @@ class Tracker:
     def _digest(self, session: Tracked) -> Digest:
         if session.digest is None:
             owns_spill = partial(is_spill_of, session.info.id, self.spill_root)
-            session.digest = Digest(session.info, self._config(), Redactor(), owns_spill)
+            stored = passages_of_session(Store.default(), session.info.id)
+            session.digest = Digest(session.info, self._config(), Redactor(), owns_spill, stored)
         session.digest.redactor.add_known(known_secrets(os.environ, dsh_home()))
         try:
             session.drain_into(session.digest)

@@ -11,7 +11,7 @@ from dsh_handoff.redaction import Redactor
 
 T = TypeVar("T")
 # A remembered secret that happened to equal one of these would otherwise break pairing and pointers.
-_NOT_TEXT = frozenset({"id", "ref", "kind", "action", "outcome", "language", "handoff_id", "level"})
+_NOT_TEXT = frozenset({"id", "ref", "kind", "action", "outcome", "language", "handoff_id", "tag", "level"})
 
 _PATHS = frozenset({"path", "cwd", "targets", "reads", "transcript"})
 _LEARNT_AT_ONCE = 1000

@@ -9,21 +9,21 @@ from msgspec import Struct
 
 from dsh_handoff.brief.fold import LedgerFold
 from dsh_handoff.brief.ledger import Ledger
-from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.config import Config
+from dsh_handoff.pipeline.authorship import Runs
 from dsh_handoff.pipeline.boundary import redacted
+from dsh_handoff.pipeline.progress import Progress
 from dsh_handoff.pipeline.spills import with_spills
 from dsh_handoff.recall.search import RECALL_LABEL
 from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.calls import is_recall
-from dsh_handoff.store.transcript import chunks, encode_passage
+from dsh_handoff.store.numbering import Numbering
+from dsh_handoff.store.transcript import StoredPassage, chunks, encode_passage
 
 _EVENTS_PER_MEGABYTE = 2000
 _IN_MEMORY_BYTES = 2**18
 _COUNTED_ONLY = (ev.TurnStarted, ev.ModelAnswered, ev.WindowSet, ev.PressureNoted)
-# Looking around takes a call or two, and is no progress.
-_CALLS_THAT_ARE_WORK = 3
 
 
 def transcript_options(config: Config) -> tuple[bool, ...]:
@@ -46,7 +46,9 @@ class Digest:
         config: Config,
         redactor: Redactor,
         owns_spill: Callable[[Path], bool] = lambda _: False,
+        stored: Iterable[StoredPassage] = (),
     ) -> None:
+        """`stored` holds the passages of the session's earlier handoffs, whose refs keep their meaning."""
         self.info = info
         self.redactor = redactor
         redactor.names.set_project(info.cwd or "")
@@ -56,14 +58,15 @@ class Digest:
         self.subagents: list[str] = []
         self.spills: list[str] = []  # The files that long output was moved to.
         self.user_messages = 0
+        self.progress = Progress()
+        self.runs = Runs()
         self._config = config
         self._owns_spill = owns_spill
-        self._tag = session_tag(info.id)
+        self._numbering = Numbering(info.id, stored)
         self._fold = LedgerFold()
         self._passages = 0
         self._record = -1
         self._passage_records = array("q")
-        self._work = 0
         self._tool_names: dict[str, str] = {}
         # Nameless, because a secret may stand in it until a later event gives it away.
         self._spool = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
@@ -72,7 +75,7 @@ class Digest:
 
     @property
     def did_work(self) -> bool:
-        return self.user_messages > 0 or self._work >= _CALLS_THAT_ARE_WORK
+        return self.user_messages > 0 or self.progress.did_anything
 
     @property
     def is_blank(self) -> bool:
@@ -83,6 +86,7 @@ class Digest:
         chars = 0
         for event in events:
             if isinstance(event, _COUNTED_ONLY):
+                self.progress.steps += isinstance(event, ev.ModelAnswered)
                 continue
             if isinstance(event, ev.ToolReturned) and event.spills:
                 self.spills += event.spills
@@ -101,7 +105,13 @@ class Digest:
     def refs_from(self, records: Container[int]) -> frozenset[str]:
         """Returns the refs of the passages that came from the records with these numbers."""
         numbered = enumerate(self._passage_records, 1)
-        return frozenset(f"{self._tag}#{number}" for number, record in numbered if record in records)
+        return frozenset(self._numbering.ref(number) for number, record in numbered if record in records)
+
+    def has_ref(self, ref: str) -> bool:
+        number = ref.partition("#")[2]
+        return (
+            number.isdecimal() and int(number) <= self._passages and self._numbering.ref(int(number)) == ref
+        )
 
     def transcript(self) -> Iterator[bytes]:
         """Raises OSError if it could not be kept."""
@@ -128,7 +138,7 @@ class Digest:
                 self._passage_records.append(self._record)
                 label, text, kept = passage
                 if kept:
-                    ref = f"{self._tag}#{self._passages}"
+                    ref = self._numbering.assign(self._passages, text)
                     written.append(encode_passage(ref, label, text))
             self._fold.add(event, ref)
             self._count(event)
@@ -180,8 +190,11 @@ class Digest:
         match event:
             case ev.UserSaid():
                 self.user_messages += 1
-            case ev.ToolCalled(name=name, command=command, targets=targets) if "handoff" not in name:
-                self._work += _CALLS_THAT_ARE_WORK if command or targets else 1
+            case ev.ToolCalled():
+                self.progress.add(event)
+                self.runs.called(event)
+            case ev.ToolReturned():
+                self.runs.returned(event)
             case ev.Injected("task", text):
                 self.task = text
             case ev.Titled(title):

@@ -21,6 +21,7 @@ from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.redaction import local_redactor
 from dsh_handoff.sessions.events import Event, FileChange, Unreadable
 from dsh_handoff.store.journal import compaction_id, successor_id_of
+from dsh_handoff.store.passages import passages_of_session
 from dsh_handoff.store.store import Store
 
 # The strictest agent takes 10,000 bytes from a hook. A token is 3.8 bytes here.
@@ -126,6 +127,7 @@ def _digested(
                 losses.append(event)
             yield event
 
-    with closing(Digest(log.info, config, local_redactor(), log.owns_spill)) as digest:
+    stored = passages_of_session(store, log.info.id)
+    with closing(Digest(log.info, config, local_redactor(), log.owns_spill, stored)) as digest:
         digest.feed(events(), _BATCH_MEGABYTES)
         yield Publisher(store, config, digest), losses

@@ -10,29 +10,33 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dsh_handoff.brief.carrying import carry, handed_on
+from dsh_handoff.brief.carrying import carry
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.document import Brief, Header, render
 from dsh_handoff.brief.language import Phrase, choose_language
-from dsh_handoff.brief.ledger import Ledger, LiveWork, net_changes
+from dsh_handoff.brief.ledger import LiveWork, net_changes
 from dsh_handoff.brief.markdown import code
 from dsh_handoff.brief.narrative import Narrative
-from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.config import Config
+from dsh_handoff.errors import phrase_of
 from dsh_handoff.files import write_whole
 from dsh_handoff.git import GitFailed
+from dsh_handoff.pipeline.ancestry import Ancestry
+from dsh_handoff.pipeline.authorship import Run
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.repository import OnDisk, baseline_of
 from dsh_handoff.sessions.events import FileChange
 from dsh_handoff.store.fingerprints import inherit_secrets, keep_secrets
 from dsh_handoff.store.journal import Handoff, Kind, new_handoff_id
+from dsh_handoff.store.passages import free_section_tag, keep_superseded
 from dsh_handoff.store.store import Store
 from dsh_handoff.store.transcript import capped, encode_passage
 from dsh_handoff.store.workspace import prepare_copies
 
 log = logging.getLogger(__name__)
 
+_MARKS_KEPT = 100
 _NO_GIT = Phrase(
     "Git's state, and with it edits made through the shell, is missing: {cause}",
     "缺少 Git 状态，因此也缺少通过 shell 做的改动：{cause}",
@@ -41,6 +45,11 @@ _SECRETS_FORGOTTEN = Phrase(
     "The secrets that earlier sessions removed could not be read from the store, as its key or their file is "
     "lost or damaged. One that this session used without a label may stand here or in the transcript.",
     "无法从存储中读取更早的会话移除过的机密（密钥或文件丢失、损坏）。本会话中不带标签使用的机密可能仍留在这里或会话记录中。",
+)
+_NO_TRANSCRIPT = Phrase(
+    "The transcript could not be written: {cause} So recall cannot search the source session, and its "
+    "numbered refs open nothing.",
+    "无法写入会话记录：{cause}因此无法检索源会话，其中带编号的 ref 也打不开。",
 )
 _NO_SHELL_EDITS = Phrase(
     "Edits made through the shell may be missing from “Files changed”.",
@@ -62,19 +71,34 @@ class Publisher:
 
     def open(self, kind: Kind) -> Handoff:
         """A new journal record, linked to the handoffs that the session came from. Not yet saved."""
-        parents = [parent for parent in map(self.store.load, self.digest.received) if parent]
-        idle_before = max((parent.idle_hops for parent in parents), default=0)
+        ancestry, progress = self._ancestry(), self.digest.progress
+        earlier_marks = [mark for parent in ancestry.parents for mark in parent.call_marks]
+        user_wrote = self.digest.user_messages > 0
         return Handoff(
             id=new_handoff_id(self.digest.info.id),
             kind=kind,
             created_at=time.time(),
             source=self.digest.info,
             title=self.digest.redactor.sweep(self.digest.title),
-            hop=1 + max((parent.hop for parent in parents), default=0),
-            parents=tuple(parent.id for parent in parents),
+            hop=ancestry.hop,
+            parents=ancestry.parent_ids,
+            lost=ancestry.lost,
             user_messages=self.digest.user_messages,
-            idle_hops=0 if self.digest.did_work else idle_before + 1,
+            idle_hops=0 if user_wrote or progress.goes_beyond(earlier_marks) else ancestry.idle_hops + 1,
+            call_marks=() if user_wrote else (*earlier_marks, *progress.marks)[-_MARKS_KEPT:],
         )
+
+    def counted_as_idle(self, handoff: Handoff) -> Handoff:
+        """The record as a hop without progress, unless the user wrote."""
+        return (
+            handoff
+            if self.digest.user_messages
+            else replace(handoff, idle_hops=self._ancestry().idle_hops + 1)
+        )
+
+    def tagged(self, handoff: Handoff) -> Handoff:
+        """The record with a tag for its brief's sections that no earlier brief has used."""
+        return replace(handoff, tag=handoff.tag or free_section_tag(self.store, handoff.source.id))
 
     def compose(
         self,
@@ -83,6 +107,7 @@ class Publisher:
         focus: str = "",
         live: Sequence[LiveWork] = (),
         subagent_changes: Iterable[FileChange] = (),
+        subagent_runs: Iterable[Run] = (),
         notes: Sequence[Phrase] = (),
         working_directory: str | None = None,
     ) -> Contents:
@@ -93,14 +118,17 @@ class Publisher:
         if (cwd := self.digest.info.cwd) and os.path.isdir(cwd):  # noqa: PTH112 (pathlib's can raise)
             files = OnDisk(Path(cwd), Path(working_directory or cwd), self.config.git_timeout_ms)
             try:
-                own, complete = files.add_to(own, baseline_of(self.store, self.digest.info))
+                runs = [*self.digest.runs.ended, *subagent_runs]
+                own, complete = files.add_to(own, baseline_of(self.store, self.digest.info), runs)
                 gaps += [] if complete or not own.commands else [_NO_SHELL_EDITS]
                 missing = files.missing(narrative.files if narrative else ())
             except GitFailed as error:
                 gaps.append(_NO_GIT.filled(cause=error.phrase))
         if not inherit_secrets(self.store, self.digest.received, self.digest.redactor):
             gaps.append(_SECRETS_FORGOTTEN)
-        ledger = carry(self._inherited(), own)
+        ancestry = self._ancestry()
+        gaps += ancestry.gaps()
+        ledger = carry(ancestry.ledger(), own)
         spoken = [words.said.text for words in ledger.words] or [narrative.summary if narrative else ""]
         language = choose_language(self.config.language, spoken)
         contents = Contents(
@@ -109,7 +137,7 @@ class Publisher:
             language=language,
             focus=focus,
             missing_files=missing,
-            notes=tuple(getattr(note, language) for note in (*notes, *gaps)),
+            notes=tuple(dict.fromkeys(note.text(language) for note in (*notes, *gaps))),
         )
         return redacted(contents, self.digest.redactor)
 
@@ -118,6 +146,7 @@ class Publisher:
         header = Header(
             handoff_id=handoff.id,
             source=handoff.source.id,
+            tag=handoff.tag,
             successor=handoff.successor_id,
             preset=settings.preset if settings else handoff.source.preset,
             cwd=settings.cwd if settings else handoff.source.cwd,
@@ -130,9 +159,16 @@ class Publisher:
     def publish(self, handoff: Handoff, contents: Contents, workspace: Path | None) -> Published:
         """Writes the files and then the record to the store, and copies into `workspace` if it can."""
         copies = prepare_copies(workspace, self.config.handoff_dir, handoff) if workspace else None
-        transcript_path = self._write_transcript(handoff, copies.transcript if copies else None)
+        handoff, shown = self.tagged(handoff), contents
+        try:
+            transcript_path = self._write_transcript(handoff, copies.transcript if copies else None)
+        except OSError as error:
+            log.warning("The transcript could not be written, and the handoff goes on without: %s", error)
+            note, transcript_path = _NO_TRANSCRIPT.filled(cause=phrase_of(error)), None
+            shown = replace(contents, notes=(*contents.notes, note.text(contents.language)))
+            handoff = replace(handoff, warnings=(*handoff.warnings, note))
         handoff = replace(handoff, transcript_path=transcript_path)
-        brief = self.brief(handoff, contents)
+        brief = self.brief(handoff, shown)
         uncut = (encode_passage(ref, "section of a brief", text) for ref, text in brief.sections.items())
         self.store.save_sections(handoff.id, uncut)
         keep_secrets(self.store, handoff.id, self.digest.redactor)
@@ -144,24 +180,16 @@ class Publisher:
         return Published(handoff, brief)
 
     def _write_transcript(self, handoff: Handoff, copy: Path | None) -> str | None:
+        """The path to give out, or None if the settings keep only what the brief points to."""
+        keep_superseded(self.store, handoff, self.digest.has_ref, self.digest.redactor.sweep)
         title = f"# Transcript of {code(handoff.source.id)}\n".encode()
-        try:
-            stored = self.store.save_transcript(handoff.id, chain([title], self.digest.transcript()))
-        except OSError as error:
-            log.warning("The transcript could not be written, and the handoff goes on without: %s", error)
-            return None
+        stored = self.store.save_transcript(handoff.id, chain([title], self.digest.transcript()))
         if not self.config.transcript:
-            return None  # What is stored is only what the brief points to.
+            return None
         return _copy(stored, copy, capped(stored, self.config.transcript_max_chars))
 
-    def _inherited(self) -> Ledger:
-        ledger = Ledger()
-        for handoff in filter(None, map(self.store.load, self.digest.received)):
-            # A copy or a move brought the events themselves, and a loaded document is only notes.
-            contents = self.store.contents(handoff.id) if handoff.kind != "save" else None
-            if contents and not contents.has_history:
-                ledger = carry(ledger, handed_on(contents, session_tag(handoff.source.id), handoff.hop))
-        return ledger
+    def _ancestry(self) -> Ancestry:
+        return Ancestry(self.store, self.digest.info.id, self.digest.received)
 
 
 def _copy(stored: Path, copy: Path | None, data: Iterable[bytes]) -> str:

@@ -79,6 +79,7 @@ class ToolCalled(Struct, frozen=True):
     command: str | None = None  # The command line, if this call runs one.
     targets: tuple[str, ...] = ()  # The files that it sets out to change.
     reads: tuple[str, ...] = ()  # The files that a reading tool opens.
+    time: float = 0  # In seconds since the epoch, where the log tells.
 
 
 class ToolReturned(Struct, frozen=True):

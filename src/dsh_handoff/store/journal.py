@@ -98,6 +98,8 @@ class Handoff(Struct, frozen=True, kw_only=True, rename="camel"):
     step: Step = "opened"
     hop: int = 1
     parents: tuple[str, ...] = ()  # The handoffs whose briefs the source had received.
+    lost: tuple[str, ...] = ()  # Handoffs of its chain whose ledgers were missing when they were needed.
+    tag: str = ""  # What opens the refs of its brief's sections. Version 0.2.0 always used the source's.
     replaces: str | None = None  # A handoff of the same source whose successor is gone.
     successor_id: str | None = None
     settings: Settings | None = None
@@ -105,6 +107,7 @@ class Handoff(Struct, frozen=True, kw_only=True, rename="camel"):
     transcript_path: str | None = None
     user_messages: int = 0  # How many the source itself had.
     idle_hops: int = 0  # Handoffs in a row, this one included, whose source did no work.
+    call_marks: tuple[str, ...] = ()  # Of the calls since the user last wrote, to tell a chain that loops.
     # Kept so that they survive a crash, or a successor that has to be replaced.
     goal: Goal | None = None
     schedules: tuple[dict[str, Any], ...] = ()
@@ -143,6 +146,10 @@ class Handoff(Struct, frozen=True, kw_only=True, rename="camel"):
         """The session that it leads to. A document and a save have none."""
         assert self.successor_id and self.settings
         return Successor(self.successor_id, self.settings)
+
+    @property
+    def section_tag(self) -> str:
+        return self.tag or session_tag(self.source.id)
 
     @property
     def has_ended(self) -> bool:

@@ -17,7 +17,12 @@ class JournalWriter:
     def record(self, step: Step) -> None:
         """Takes the step and saves it. If the disk refuses, the step has still been taken."""
         self.handoff = self.handoff.at(step)
-        self.store.save(self.handoff)
+        try:
+            self.store.save(self.handoff)
+        except OSError:
+            if not self.handoff.came_to_nothing:
+                raise
+            self.store.abandon(self.handoff.id)  # Or the next engine would carry it out, unasked.
 
     def leave_behind(self, what: Phrase) -> None:
         """Notes something that was not carried. It is saved with the next step."""

@@ -37,6 +37,14 @@ class HandoffFiles:
         return self.folder / "fingerprints.json"
 
     @property
+    def superseded(self) -> Path:
+        return self.folder / "superseded.md"
+
+    @property
+    def abandoned_journal(self) -> Path:
+        return self.folder / "journal.abandoned.json"
+
+    @property
     def relocation(self) -> Path:
         return self.folder / "relocation.json"
 

@@ -9,12 +9,15 @@ from typing import Self, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.files import make_private_folder, write_whole
 from dsh_handoff.home import dsh_home
+from dsh_handoff.phrase import Phrase
+from dsh_handoff.sessions.marker import END_MARKER
 from dsh_handoff.store.journal import Handoff
 from dsh_handoff.store.layout import HANDOFF_ID, Layout
 from dsh_handoff.store.migrations import FORMAT, migrate, stored_format
@@ -24,6 +27,14 @@ log = logging.getLogger(__name__)
 
 _LOCK_WAIT_SECONDS = 300
 T = TypeVar("T")
+_DAMAGED = Phrase(
+    "{path} is damaged. Move its folder out of the store to go on.",
+    "{path} 已损坏。把它所在的目录移出存储即可继续。",
+)
+_BRIEF_DAMAGED = Phrase(
+    "{path} is damaged: it is cut short, or is not UTF-8. Hand its session off again for a whole brief.",
+    "{path} 已损坏：内容被截断，或不是 UTF-8。重新交接它的会话即可得到完整的简报。",
+)
 
 
 class Baseline(Struct, frozen=True):
@@ -58,23 +69,28 @@ class Store:
     def save(self, handoff: Handoff) -> None:
         self.write(self.layout.handoff(handoff.id).journal, msgspec.json.encode(handoff))
 
+    def abandon(self, handoff_id: str) -> None:
+        """Marks a handoff as failed by renaming its record, which even a full disk allows."""
+        files = self.layout.handoff(handoff_id)
+        with suppress(FileNotFoundError):
+            files.journal.replace(files.abandoned_journal)
+
     def load(self, handoff_id: str) -> Handoff | None:
         """The id may come from a log or a document, so it is checked before it becomes a path."""
         if not HANDOFF_ID.fullmatch(handoff_id):
             return None
-        return read_json(self.layout.handoff(handoff_id).journal, Handoff)
+        files = self.layout.handoff(handoff_id)
+        if handoff := read_json(files.journal, Handoff):
+            return handoff
+        abandoned = read_json(files.abandoned_journal, Handoff)
+        return abandoned and replace(abandoned, step="failed")
 
     def handoffs(self, source_id: str | None = None) -> list[Handoff]:
         """All of them, or those of one source; the oldest first."""
         prefix = session_tag(source_id) if source_id else ""
-        found = []
-        for folder in self.layout.handoffs.glob(f"{prefix}*"):
-            try:
-                found.append(self.load(folder.name))
-            except HandoffError as damage:
-                if source_id:  # To pass over it could give the session a second successor.
-                    raise
-                log.warning("%s", damage)
+        # To pass over a damaged record could give the session a second successor.
+        load = self.load if source_id else self._load_unless_damaged
+        found = (load(folder.name) for folder in self.layout.handoffs.glob(f"{prefix}*"))
         matching = (handoff for handoff in found if handoff and source_id in (None, handoff.source.id))
         return sorted(matching, key=lambda handoff: handoff.created_at)
 
@@ -87,7 +103,9 @@ class Store:
         found: dict[str, Handoff] = {}
         waiting = list(handoff_ids)
         while waiting:
-            if (handoff_id := waiting.pop()) not in found and (handoff := self.load(handoff_id)):
+            if (handoff_id := waiting.pop()) not in found and (
+                handoff := self._load_unless_damaged(handoff_id)
+            ):
                 found[handoff_id] = handoff
                 waiting += handoff.parents
         return sorted(found.values(), key=lambda handoff: -handoff.created_at)
@@ -98,6 +116,9 @@ class Store:
     def contents(self, handoff_id: str) -> Contents | None:
         return read_json(self.layout.handoff(handoff_id).contents, Contents)
 
+    def has_contents(self, handoff_id: str) -> bool:
+        return self.layout.handoff(handoff_id).contents.exists()
+
     def save_brief(self, handoff_id: str, text: str) -> Path:
         path = self.layout.handoff(handoff_id).brief
         self.write(path, text.encode())
@@ -107,16 +128,23 @@ class Store:
         return self.layout.handoff(handoff_id).brief.exists()
 
     def brief(self, handoff_id: str) -> str:
-        return self.layout.handoff(handoff_id).brief.read_bytes().decode()
+        path = self.layout.handoff(handoff_id).brief
+        with suppress(UnicodeDecodeError):
+            if END_MARKER in (text := path.read_bytes().decode()):
+                return text
+        raise HandoffError(*_BRIEF_DAMAGED.filled(path=path))
 
     def save_transcript(self, handoff_id: str, chunks: Iterable[bytes]) -> Path:
         path = self.layout.handoff(handoff_id).transcript
         self.write(path, chunks)
         return path
 
+    def has_transcript(self, handoff_id: str) -> bool:
+        return self.layout.handoff(handoff_id).transcript.is_file()
+
     def transcript(self, handoff_id: str) -> Iterator[bytes]:
         """Its passages, in chunks of whole ones. Empty if it has no transcript."""
-        return _chunks(self.layout.handoff(handoff_id).transcript)
+        return chunks_of(self.layout.handoff(handoff_id).transcript)
 
     def save_sections(self, handoff_id: str, passages: Iterable[bytes]) -> None:
         self.write(self.layout.handoff(handoff_id).sections, passages)
@@ -127,7 +155,7 @@ class Store:
 
     def sections(self, handoff_id: str) -> Iterator[bytes]:
         """The passages that only its brief points to, in chunks of whole ones."""
-        return _chunks(self.layout.handoff(handoff_id).sections)
+        return chunks_of(self.layout.handoff(handoff_id).sections)
 
     def save_baseline(self, session_id: str, baseline: Baseline) -> None:
         self.write(self.layout.baseline(session_id), msgspec.json.encode(baseline))
@@ -165,6 +193,13 @@ class Store:
         with held:
             yield
 
+    def _load_unless_damaged(self, handoff_id: str) -> Handoff | None:
+        try:
+            return self.load(handoff_id)
+        except HandoffError as damage:
+            log.warning("%s", damage)
+            return None
+
     def _prepare(self, folder: Path) -> None:
         make_private_folder(folder)
         migrate(self.layout)
@@ -176,8 +211,9 @@ class Store:
             path.unlink(missing_ok=True)
 
 
-def _chunks(path: Path) -> Iterator[bytes]:
-    if path.exists():
+def chunks_of(path: Path) -> Iterator[bytes]:
+    """A file of passages, in chunks of whole ones. Empty if there is no such file."""
+    if path.is_file():
         yield from file_chunks(path)
 
 
@@ -186,8 +222,5 @@ def read_json(path: Path, shape: type[T]) -> T | None:
         return msgspec.json.decode(path.read_bytes(), type=shape)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except msgspec.DecodeError:
-        raise HandoffError(
-            f"{path} is damaged. Move its folder out of the store to go on.",
-            f"{path} 已损坏。把它所在的目录移出存储后即可继续。",
-        ) from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise HandoffError(*_DAMAGED.filled(path=path)) from None

@@ -263,3 +263,29 @@ def test_shell_edits_in_a_new_repository_a_fork_and_a_worktree(host, tmp_path):
     brief = hand_off(source).brief
     assert "Branch `feature`" in brief
     assert "through the shell may be missing" in brief
+
+
+def test_a_merged_branch_and_other_peoples_files_stand_apart_in_the_brief_and_the_save(
+    host, session, workspace
+):
+    git(workspace, "switch", "-c", "teammate")
+    (workspace / "theirs.py").touch()
+    git(workspace, "add", ".")
+    git(workspace, "commit", "-m", "Theirs")
+    git(workspace, "switch", "main")
+    session.prompt("Hello.")
+    wait_until(lambda: Store(host.home / "dsh-handoff").baseline(session.id))
+    (workspace / "users.py").touch()
+    host.session(workspace).prompt("Write.", bash("touch neighbours.py"))
+    session.prompt("Merge.", bash("git merge teammate"))
+    session.script("## State\nMerged.", "Saved.")
+    assert session.command("/handoff save")["kind"] == "success"
+    session.wait_idle()
+
+    saved, brief = (workspace / "docs/handoffs/current.md").read_text("utf-8"), hand_off(session).brief
+
+    assert "## Files changed" not in brief
+    assert ".py" not in section(saved, "Completed Work")
+    for others in (section(brief, "Other changes"), section(saved, "Current State")):
+        assert "the log does not show who made them" in others
+        assert all(name in others for name in ("theirs.py", "users.py", "neighbours.py"))

@@ -75,6 +75,7 @@ def draft(contents, paths=(), branch="main"):
         digest="cd" * 32,
     )
     return Draft(
+        tag="a1b2c3",
         handoff_id="0123456789abcdef",
         header=header,
         contents=contents,

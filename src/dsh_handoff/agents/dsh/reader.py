@@ -133,8 +133,8 @@ class DshReader(Reader):
             shape, handle = handler
             for event in handle(decode(envelope.data, shape)):
                 yield from self._approvals.settled_by(event)
-                is_result = isinstance(event, events.ToolReturned)
-                yield replace(event, time=envelope.time / 1000) if is_result else event
+                is_timed = isinstance(event, events.ToolCalled | events.ToolReturned)
+                yield replace(event, time=envelope.time / 1000) if is_timed else event
 
     def _message(self, data: shapes.Message) -> Iterable[Event]:
         message = data.message or data

@@ -16,7 +16,6 @@ from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.language import Phrase
 from dsh_handoff.brief.ledger import Ledger
 from dsh_handoff.brief.markdown import one_line
-from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.brief.sections import Sections
 from dsh_handoff.brief.snapshot import format as v1
 from dsh_handoff.errors import BadInput
@@ -63,6 +62,7 @@ class Draft:
     """All of its text is redacted already."""
 
     handoff_id: str
+    tag: str  # What opens the refs of its sections.
     header: v1.Header
     contents: Contents
     changes: Sequence[Change]
@@ -99,7 +99,7 @@ class Draft:
             other_changes=ledger.other_changes,
             earlier=tuple(carried for carried in ledger.earlier if carried.kind != "work"),
         )
-        sections = Sections(replace(self.contents, ledger=public), self._tag, self.root).all()
+        sections = Sections(replace(self.contents, ledger=public), self.tag, self.root).all()
         return {
             section.name: Section(section.name, section.heading, list(map(self._safe, section.entries)))
             for section in sections
@@ -152,7 +152,7 @@ class Draft:
     def _omission(self, section: Section, missing: Sequence[Entry]) -> str:
         if not section.name:
             return section.whole()
-        ref = f"{self._tag}#{section.name}"
+        ref = f"{self.tag}#{section.name}"
         return wording.OMITTED(
             self.contents.language, count=len(missing), total=len(section.entries), ref=ref
         )
@@ -164,13 +164,9 @@ class Draft:
         stamp = v1.Stamp(self.handoff_id, files, self.rest(shown) if left_out else "")
         note = ""
         if any(change.record for change in left_out):
-            language, ref = self.contents.language, f"{self._tag}#git"
+            language, ref = self.contents.language, f"{self.tag}#git"
             note = "\n\n" + _STATUS_CUT(language, count=len(left_out), total=len(self.changes), ref=ref)
         return f"{note}\n\n{v1.STAMP_OPENS}{_json(stamp)}{v1.STAMP_CLOSES}"
-
-    @property
-    def _tag(self) -> str:
-        return session_tag(self.header.session or "")
 
 
 def _fixed(heading: str, text: str) -> Section:

@@ -29,6 +29,7 @@ from dsh_handoff.store.journal_writer import JournalWriter
 log = logging.getLogger(__name__)
 
 MAX_IDLE_HOPS = 2
+_STEPS_THAT_ARE_WORK = 3
 
 
 def hand_off(services: Services, request: Request) -> Result:
@@ -95,6 +96,9 @@ def _open(
         handoff = with_working_state(services.store, handoff, state, redactor)
         siblings = sum(earlier.retires_source for earlier in services.store.handoffs(state.id))
         title = successor.successor_title(services, redactor.redact(state.title), handoff.hop, siblings)
+        # The pressure was there from the start, so whatever this one step did, the next hop will do no more.
+        if request.by == "pressure" and publisher.digest.progress.steps < _STEPS_THAT_ARE_WORK:
+            handoff = publisher.counted_as_idle(handoff)
     if handoff.idle_hops > MAX_IDLE_HOPS and request.by != "user":
         raise HandoffError(*wording.IDLE_CHAIN.filled(hops=MAX_IDLE_HOPS + 1))
     settings = successor.inherited_settings(state, str(workspace), title, request.preset, request.model)

@@ -127,7 +127,7 @@ def _save(
         previous = document_file.read(max(_MAX_REPLACED_BYTES, largest_file(max_bytes)))
     except TooLarge:
         raise _not_saved(_TOO_LARGE) from None
-    handoff = replace(publisher.open("save"), created_at=moment.time)
+    handoff = replace(publisher.tagged(publisher.open("save")), created_at=moment.time)
     contents = services.compose(publisher, state, narrative, with_live_work=False)
     draft, saved_state = _draft(publisher, handoff, _without_document(contents), document_file, moment)
     written = draft.write(max_bytes)
@@ -201,6 +201,7 @@ def _draft(
     places |= {cwd: f"./{shown_workspace}".removesuffix("/."), document_file.root: "."}
     draft = Draft(
         handoff_id=handoff.id,
+        tag=handoff.tag,
         header=header,
         contents=contents,
         changes=[
