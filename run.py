@@ -7,6 +7,7 @@ python run.py lint     run the linters and type checkers (see docs/contributing.
 
 import hashlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -16,6 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+# pip's `Downloading https://host/path/rich-15.0.0-py3-none-any.whl (1.2 MB)`. Smaller files are no wait.
+FETCHING = re.compile(r"[ /](?P<name>\w+)-[^ /]+\.whl \((?P<size>[\d.]+ MB)\)")
 
 
 def run(*command, cwd=None):
@@ -30,6 +33,33 @@ def run(*command, cwd=None):
         sys.exit(status)
 
 
+def say(text):
+    print(text, file=sys.stderr, flush=True)
+
+
+def install(extras):
+    """Run pip, and pass on its errors and the lines that show how far it is."""
+    pip = [
+        PYTHON,
+        "-u",
+        "-m",
+        "pip",
+        "install",
+        "--disable-pip-version-check",
+        "--constraint",
+        "constraints.txt",
+    ]
+    command = [*pip, "--editable", f".[{extras}]"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, errors="replace") as child:
+        for line in child.stdout:
+            if wheel := FETCHING.search(line):
+                say(f"      {wheel['name']} ({wheel['size']})")
+            elif line.startswith("Installing collected packages"):
+                say(f"      Unpacking {line.count(',') + 1} packages")
+    if child.returncode:
+        sys.exit(child.returncode)
+
+
 def prepare(extras):
     """Install the project with these extras, unless the same requirements are installed already."""
     requirements = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
@@ -37,11 +67,13 @@ def prepare(extras):
     stamp = VENV / f"installed-{extras}"
     if stamp.exists() and stamp.read_text() == wanted:
         return
-    print(f"Installing into {VENV}. The first time, this downloads DeepSeek Harness.", file=sys.stderr)
+    say(f"[1/3] Making {VENV}")
     if not any(VENV.glob("*/pip*")):
         run(sys.executable, "-m", "venv", str(VENV))
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    run(*pip, "--constraint", "constraints.txt", "--editable", f".[{extras}]", cwd=ROOT)
+    say("[2/3] Installing packages. The first time, this downloads DeepSeek Harness.")
+    install(extras)
+    say("[3/3] Compiling the secret scanner's rules")
+    run(PYTHON, "-P", "-c", "from dsh_handoff.redaction import compile_rules; compile_rules()")
     stamp.write_text(wanted)
 
 

@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.14"]
+        python: ["3.11", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     defaults:
@@ -40,4 +40,6 @@ jobs:
           printf '%s\n' 'C:\Program Files\Google\Chrome\Application' >> "$GITHUB_PATH"
       - run: python run.py lint
         if: runner.os == 'Linux'
+      - run: .venv/bin/python scripts/wheels.py
+        if: runner.os == 'Linux' && matrix.python == '3.11'
       - run: python run.py test
