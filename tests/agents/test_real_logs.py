@@ -1,12 +1,14 @@
 """The readers against logs that Claude Code and Codex write during the test."""
 
 import json
+import re
 
 from dsh_handoff.sessions import events as ev
 from tests.agents.model import Call, Reply
 from tests.sessions.samples import changes, failed_edits, only, outcomes
 
 ESCAPE, UP, CLEAR_LINE = "\x1b", "\x1b[A", "\x15"
+SHIFT_TAB = "\x1b[Z"
 
 
 def said(events):
@@ -39,6 +41,7 @@ def test_claude_code_at_work(scratch, workspace):
     assert changes(events, workspace) == [("created", "a.py"), ("created", "child.py")]
     assert failed_edits(events) == [(str(workspace / "c.py"),)]
     assert "The summary." in only(events, ev.Compacted)[0].summary
+    assert only(events, ev.SubagentReported) == [ev.SubagentReported("Child", "Done.")]
     scratch.handoff("create")
     assert "40000\n    needle" in scratch.handoff("search", "needle")
 
@@ -66,6 +69,60 @@ def test_claude_code_with_a_question_and_a_rewind(scratch):
     assert said(scratch.events("claude")) == ["start", "Postgres", "instead"]
 
 
+def refused(events):
+    described = {call.id: call.command for call in only(events, ev.ToolCalled)}
+    return [described[result.id] for result in only(events, ev.ToolReturned) if result.refused]
+
+
+def test_claude_code_keeps_words_typed_by_every_route(scratch, workspace):
+    def write_the_plan(request):
+        return Call(
+            "Write", {"file_path": re.search(r"/[\w/.-]+/plans/[\w-]+\.md", request)[0], "content": "# Tabs"}
+        )
+
+    def logged(operation):
+        return f'"operation":"{operation}"' in scratch.log("claude").path.read_text()
+
+    permissions = {"defaultMode": "default", "disableAutoMode": "disable", "allow": ["Bash(sh:*)"]}
+    settings = {"showClearContextOnPlanAccept": True, "permissions": permissions}
+    (scratch.home / ".claude/settings.json").write_text(json.dumps(settings))
+    (workspace / "wait.sh").write_text("until [ -e go ]; do sleep 0.1; done")
+    script = [Call("Bash", {"command": line}) for line in ("touch a", "touch b", "sh wait.sh")]
+    script += ["FIRST", write_the_plan, Call("ExitPlanMode", {}), "SECOND"]
+    with scratch.terminal("claude", "start", script=script) as terminal:
+        for command, keys, words in (("touch a", "", "keep it small"), ("touch b", UP, "use make")):
+            terminal.expect(command)
+            terminal.expect("proceed?")
+            terminal.press("", pause=1)  # A new dialog ignores keys at first.
+            terminal.press(keys)
+            terminal.press("\t")
+            terminal.enter(words)
+        terminal.expect("wait.sh")
+        terminal.enter("taken back")
+        terminal.wait(lambda: logged("enqueue"))
+        terminal.press(UP)
+        terminal.wait(lambda: logged("popAll"))
+        terminal.press(CLEAR_LINE)
+        terminal.enter("mid turn")
+        terminal.wait(lambda: ev.UserSaid("mid turn") in scratch.events("claude"))  # As after a kill.
+        (workspace / "go").touch()
+        terminal.expect("FIRST")
+        terminal.enter("/plan split it")
+        terminal.expect("clear context")
+        terminal.wait(lambda: scratch.log("claude").restriction().plan_mode)
+        terminal.press("", pause=1)
+        terminal.press(UP)
+        terminal.press("use tabs")
+        terminal.press(SHIFT_TAB)
+        terminal.wait(lambda: ev.AssistantSaid("SECOND") in scratch.events("claude"))
+    events = scratch.events("claude")
+    assert said(events) == ["start", "keep it small", "use make", "mid turn", "/plan split it", "use tabs"]
+    assert len(list(scratch.log("claude").path.parent.glob("*.jsonl"))) == 2
+    assert refused(events) == ["touch b"]
+    assert only(events, ev.PlanSet)[-1] == ev.PlanSet("# Tabs")
+    assert not any(scratch.log("claude").restriction())
+
+
 def test_codex_at_work(scratch, workspace):
     def parent_waits_and_child_writes(request):
         if "Task name: /root/child\\nSender: /root\\n" in request:
@@ -73,7 +130,7 @@ def test_codex_at_work(scratch, workspace):
         return Call("wait_agent", {"timeout_ms": 30_000}, "collaboration")
 
     script = [
-        Call("exec", 'await tools.exec_command({cmd: "echo no; exit 3"})'),
+        Call("exec", 'await tools.exec_command({cmd: "echo no; exit 3", workdir: ".git"})'),
         patch("*** Update File: README.md", "*** Move to: NEW.md", "@@", "-# Sample", "+# New"),
         patch("*** Update File: c.py", "@@", "-x", "+y"),
         Call("spawn_agent", {"task_name": "child", "message": "a task"}, "collaboration"),
@@ -84,7 +141,7 @@ def test_codex_at_work(scratch, workspace):
     scratch.run("codex", "exec", "resume", scratch.log("codex").info.id, "go on", script=overflow)
     events = scratch.events("codex")
     assert said(events) == ["Never touch migrations/", "go on"]
-    assert outcomes(events) == {"echo no; exit 3": 3}
+    assert outcomes(events) == {"cd .git && echo no; exit 3": 3}
     assert changes(events, workspace) == [
         ("deleted", "README.md"),
         ("created", "NEW.md"),
@@ -92,6 +149,39 @@ def test_codex_at_work(scratch, workspace):
     ]
     assert failed_edits(events) == [(str(workspace / "c.py"),)]
     assert "The summary." in only(events, ev.Compacted)[0].summary
+
+
+def test_codex_with_a_refusal_questions_and_a_title(scratch):
+    options = [{"label": "Postgres", "description": "a"}, {"label": "SQLite", "description": "b"}]
+    question = {"id": "db", "header": "db", "question": "Which one?", "options": options}
+    escalated = {"cmd": "touch a", "sandbox_permissions": "require_escalated", "justification": "why"}
+    script = [
+        Call("exec", "await tools.update_plan({plan: [{step: 'ship', status: 'pending'}]})"),
+        Call("exec", f"await tools.exec_command({json.dumps(escalated)})"),
+        Call("request_user_input", {"questions": [question]}),
+        "FIRST",
+    ]
+    flags = ["-s", "read-only", "-a", "on-request", "-c", "tools.update_plan.enabled=true"]
+    with scratch.terminal("codex", *flags, "start", script=script) as terminal:
+        terminal.expect("Would you like")
+        terminal.press("", pause=1)
+        terminal.press(ESCAPE)
+        terminal.wait(lambda: ev.Interrupted() in scratch.events("codex"))
+        terminal.enter("/rename The parser")
+        terminal.enter("/plan choose")
+        terminal.expect("SQLite")
+        terminal.press("", pause=1)
+        terminal.press("\t")
+        terminal.enter("version 17")
+        terminal.wait(lambda: ev.TurnEnded() in scratch.events("codex"))
+    events = scratch.events("codex")
+    assert said(events) == ["start", "choose", "Postgres; version 17"]
+    assert refused(events) == ["touch a"]
+    assert only(events, ev.TodosSet, ev.Titled) == [
+        ev.TodosSet((ev.Todo("ship", "pending"),)),
+        ev.Titled("The parser"),
+    ]
+    assert all(scratch.log("codex").restriction())
 
 
 def test_codex_with_a_rewind(scratch):

@@ -100,3 +100,36 @@ def test_dsh_opens_an_offer_when_it_next_starts_and_stays_read_only(new_host, ne
     assert successor.tool_results()[-1]["isError"]
     assert not (workspace / "a.py").exists()
     assert len([row for row in host.sessions(workspace) if not row["blank"]]) == 2
+
+
+def test_a_read_only_session_has_no_freer_successor_in_any_agent(new_host, new_scratch, workspace):
+    """Both agents are set up to write without asking, and DSH does so by default."""
+    host = new_host()
+    scratch = new_scratch(host.user_home)
+    work_in_dsh(host, workspace, "/permission read-only")
+
+    touch = Call("exec", 'text(await tools.exec_command({cmd: "touch a.py"}))')
+    with scratch.terminal(*HANDOFF, "create", "--to", "codex", script=[touch, "TRIED"]) as terminal:
+        terminal.expect("TRIED")
+        terminal.wait(lambda: ev.TurnEnded() in scratch.events("codex"))
+    assert scratch.log("codex").restriction().read_only
+
+    with scratch.terminal(*HANDOFF, "create", "--to", "claude", script=["PLANNING"]) as terminal:
+        terminal.expect("PLANNING")
+        terminal.wait(lambda: ev.TurnEnded() in scratch.events("claude"))
+    assert "Plan mode is active" in scratch.model.requests[-1]
+
+    def in_dsh(agent):
+        source = scratch.log(agent).info.id
+        created = json.loads(scratch.handoff("create", source, "--to", "dsh", "--json"))
+        successor = host.open(
+            host.model.wait_for(lambda request: marker(created["id"]) in request.text).session_id
+        )
+        successor.wait_idle()
+        return successor
+
+    assert in_dsh("claude").events("plan/mode")[-1]["data"]["active"]
+    successor = in_dsh("codex")
+    successor.prompt("Go on", call("write", file_path="a.py", content="x"))
+    assert successor.tool_results()[-1]["isError"]
+    assert not (workspace / "a.py").exists()

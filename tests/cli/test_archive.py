@@ -83,9 +83,9 @@ def test_show_prints_the_brief_and_the_chain_as_a_tree(cli, hand_off):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX terminal")
 @pytest.mark.parametrize("command", [["sessions"], ["show"], ["search", "div"]])
 def test_on_a_terminal_text_from_a_log_stays_text(hand_off, project, command):
-    hand_off("session", "a <div> [bold]b[/bold] \x1b]0;hidden\x07 end")
+    hand_off("session", "a <div> __init__.py \\* [bold]b[/bold] \x1b]0;hidden\x07 end")
     with Terminal([sys.executable, "-m", "dsh_handoff", *command], project, os.environ) as terminal:
-        terminal.expect("a <div> [bold]b[/bold] ]0;hidden end")
+        terminal.expect("a <div> __init__.py \\* [bold]b[/bold] ]0;hidden end")
 
 
 def test_clean_asks_and_keeps_what_a_remaining_chain_needs(cli, hand_off, project):

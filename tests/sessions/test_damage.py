@@ -166,3 +166,10 @@ def test_no_value_in_any_field_breaks_a_reader(tmp_path, seed):
         # A field of the wrong type, or text that cannot be encoded, would fail only later, in the brief.
         for event in events:
             assert msgspec.json.decode(msgspec.json.encode(event), type=type(event)) == event
+
+
+@pytest.mark.parametrize("after", [b"", b"\n"])
+def test_a_whole_line_beside_nul_bytes_is_kept(tmp_path, after):
+    padded = (lines([Dsh.user(word)]).rstrip() + b"\0" * 70_000 + after for word in "abc")
+    events = read(tmp_path, HEADER + b"".join(padded))
+    assert events == [ev.UserSaid(word) for word in "abc"]

@@ -2,12 +2,15 @@
 
 import stat
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
+
+from msgspec.structs import replace
 
 from dsh_handoff.agents.folders import UUID
 from dsh_handoff.agents.protocol import Agent, Log, Stored
@@ -17,6 +20,7 @@ from dsh_handoff.sessions.events import Event, SessionInfo
 from dsh_handoff.sessions.lines import MAX_LOG_BYTES, Extent, Line, Lost, read_lines, too_large
 from dsh_handoff.sessions.records import DAMAGE, Reader, decode
 
+TAIL_BYTES = 64 << 10
 _SAMPLE_BYTES = 128 << 10
 _TAKEN_BACK = (
     events.Asked,
@@ -50,7 +54,9 @@ class JsonLog(Log):
             raise too_large(path)
         for record in opening_records(Extent(path, status.st_size), cls.lines_to_recognise):
             if info := cls.recognise(record, path):
-                return cls(path.absolute(), info, status.st_size, status.st_mtime)
+                log = cls(path.absolute(), info, status.st_size, status.st_mtime)
+                cwd = log.later_directory() or info.cwd
+                return cls(log.path, replace(info, cwd=cwd), log.size, log.modified)
         return None
 
     @classmethod
@@ -91,6 +97,23 @@ class JsonLog(Log):
         for extent in extents:
             for line in read_lines(extent):
                 yield from _read(reader, line)
+
+    def later_directory(self) -> str:
+        """Where the session works now, if the log can name another place than it began in."""
+        return ""
+
+    def last_record(self, keys: tuple[bytes, ...], within: int) -> dict[str, Any]:
+        """The last record that holds one of `keys`, in about the last `within` bytes; else an empty one."""
+        window = TAIL_BYTES
+        while True:
+            lines = read_lines(Extent(self.path, self.size, max(self.size - window, 0)))
+            holding = (line for line in lines if isinstance(line, bytes) and any(key in line for key in keys))
+            for line in deque(holding, maxlen=1):
+                with suppress(*DAMAGE):  # The window may begin within it.
+                    return decode(line, dict[str, Any])
+            if window >= within:
+                return {}
+            window *= 16
 
     def history(self) -> list[Extent | Lost]:
         """The parts of files that hold the session, oldest first."""

@@ -18,6 +18,8 @@ _OUR_HOOK = "-m dsh_handoff hook"
 
 def answer(event: Mapping[str, Any], ledger_of: Callable[[Log], str]) -> object:
     """What the hook prints, to give the session that `event` names its ledger."""
+    if calls.string(event, "agent_id"):
+        return None  # A subagent has compacted. The log named is its parent's, whose task is not its own.
     path, session = calls.string(event, "transcript_path"), calls.string(event, "session_id")
     if not (path or session):
         raise BadInput("The hook's input names no session.")

@@ -14,7 +14,7 @@ from dsh_handoff.cli import output
 from dsh_handoff.cli.reading_limits import reading_advice
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.pipeline.from_log import Created
-from dsh_handoff.sessions.marker import marker
+from dsh_handoff.sessions.marker import TAKING_OVER, marker
 
 # npm installs a batch file on Windows, and cmd.exe reads these as its own even inside an argument.
 _UNSAFE_IN_BATCH = re.compile(r'[%!"&|<>^\r\n]')
@@ -33,7 +33,7 @@ def first_prompt(created: Created, limits: Limits) -> str:
     path = output.short_path(created.handoff_path)
     advice = reading_advice(created.handoff_path.read_bytes().decode(), limits)
     return (
-        f"{marker(created.id)} You are taking over from an earlier session. {advice}"
+        f"{marker(created.id)} {TAKING_OVER} {advice}"
         f"Read the whole of this brief first, then continue the work: {path}"
     )
 

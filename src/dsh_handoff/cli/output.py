@@ -13,6 +13,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 all_option = click.option("--all", "everywhere", is_flag=True, help="Every project, not only this directory.")
 
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_HEADING = re.compile(r"^#{1,3} .+", re.MULTILINE)
 _PROGRESS_FROM_BYTES = 8 << 20
 _AGES = ((86_400, "d"), (3600, "h"), (60, "m"))
 
@@ -56,17 +57,12 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]], err: bool 
 
 
 def say_markdown(text: str) -> None:
-    if not sys.stdout.isatty():
-        say(text.removesuffix("\n"))
-        return
-    from markdown_it import MarkdownIt
-    from rich.console import Console
-    from rich.markdown import Markdown
-
-    document = Markdown("", hyperlinks=False)
-    # Rich leaves out what looks like HTML, and a user's `<div>` is part of their words.
-    document.parsed = MarkdownIt("commonmark", {"html": False}).parse(printable(text))
-    Console().print(document)
+    """Prints it as it is, with bold headings on a terminal. To render it makes `init.py` of `__init__.py`."""
+    text = text.removesuffix("\n")
+    if sys.stdout.isatty():
+        click.echo(_HEADING.sub(lambda heading: click.style(heading[0], bold=True), printable(text)))
+    else:
+        say(text)
 
 
 def age(timestamp: float) -> str:

@@ -70,9 +70,8 @@ def create(
             notes=[] if offer_to_dsh else [_FROM_A_SHELL],
         )
         ledger = contents.ledger
-        if not (
-            digest.did_work or narrative or ledger.words or ledger.compaction_summary or ledger.last_words
-        ):
+        said = (ledger.words, ledger.plan, ledger.compaction_summary, ledger.last_words)
+        if not (digest.did_work or narrative or any(said)):
             raise BadInput(f"{log.path} holds no conversation, so there is nothing to hand off.")
         handoff = publisher.open("handoff" if offer_to_dsh else "document")
         if not handoff.title and ledger.words:

@@ -30,6 +30,7 @@ class Lost(NamedTuple):
 
 
 Line = bytes | Lost
+MISSING_START = Lost("the earlier part of this session is in a file that is missing")
 
 
 class Extent(NamedTuple):

@@ -54,6 +54,8 @@ def test_records_written_again_on_resume_count_once(tmp_path, log):
 
 
 def test_a_command_cannot_speak_for_the_user(tmp_path, log):
+    log.tool("Bash", {"command": "x"}, f"Exit code 1\n{REJECTED}", failed=True, version="2.1.20")
+    log.tool("mcp__a__b", {}, REJECTED, failed=True, permissionDecision={"decision": "accept"})
     log.tool("Bash", {"command": "cat notes; false"}, REJECTED, failed=True)
     assert said(tmp_path, log) == []
     log.tool("Edit", {"file_path": "a.py"}, REJECTED, failed=True)

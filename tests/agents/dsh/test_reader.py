@@ -159,3 +159,52 @@ def test_the_earliest_format_has_its_messages_unwrapped(events):
 def test_arguments_that_are_no_json_are_kept_as_text(events):
     (call,) = events(Dsh.event("tool/call", callId="c", name="bash", arguments='{"command": "cut of'))
     assert "cut of" in call.arguments
+
+
+def test_a_subagents_answer_stands_once_and_without_the_hosts_words(events):
+    def settled(how):
+        notice = f"Background subagent s1 {how}.\nIts closing message:\nFound b."
+        return Dsh.user(notice, "subagent-settled", senderSessionId="s1")
+
+    found = events(
+        Dsh.call("c", "subagent", description="Old"),
+        Dsh.result("c", "Found a."),
+        Dsh.event("subagent/catalog", childId="s1", label="New"),
+        settled("finished and will do no further work"),
+        settled("failed before it finished"),
+        Dsh.user("Team message from checker:\nFound c.", "agent-message"),
+    )
+    assert only(found, ev.ToolReturned) == [ev.ToolReturned("c", "")]
+    old, new, failed, teammate = only(found, ev.SubagentReported)
+    assert [(report.label, report.text) for report in (old, new, teammate)] == [
+        ("Old", "Found a."),
+        ("New", "Found b."),
+        ("checker", "Found c."),
+    ]
+    assert "failed before it finished" in failed.text
+
+
+@pytest.mark.parametrize(("policy", "refused"), [("ask", True), ("never", False)])
+def test_a_rejected_call_is_refused_only_where_a_person_was_asked(events, policy, refused):
+    *_, result = events(
+        Dsh.event("approval/policy", policy=policy),
+        Dsh.call("c", "write", file_path="a"),
+        Dsh.event("approval/asked", id="a", callId="c", toolName="write"),
+        Dsh.event("approval/decided", id="a", outcome="rejected"),
+        Dsh.result("c", "Error: the user rejected it", failed=True),
+    )
+    assert (result.refused, result.unchanged) == (refused, ("/project/a",))
+
+
+def test_a_dismissed_question_is_closed(events):
+    asked = Dsh.call("c", "ask_user_question", questions=[{"id": "q", "question": "Which?"}])
+    dismissed = Dsh.result("c", "Error: cancelled", failed=True, error={"code": "ASK_CANCELLED"})
+    assert only(events(asked, dismissed), ev.Answered) == [ev.Answered("c/q", "")]
+
+
+def test_reads_times_and_how_each_turn_ended(events):
+    ended = [Dsh.event("turn/end", reason={"kind": kind}) for kind in ("completed", "aborted", "forked")]
+    call, result, *rest = events(
+        Dsh.call("c", "read", file_path="a"), Dsh.result("c", "") | {"time": 1500}, *ended
+    )
+    assert (call.reads, result.time, rest) == (("/project/a",), 1.5, [ev.TurnEnded(), ev.Interrupted()])

@@ -90,13 +90,15 @@ def test_a_subagents_edits_count_and_its_task_is_not_the_users(host, session, wo
     assert changes(events, workspace) == [("created", "child.py")]
     assert ["prompt: Write child.py" in c.arguments for c in only(events, ev.ToolCalled)] == [True]
     assert only(events, ev.UserSaid) == [ev.UserSaid("Delegate")]
+    events = stored(session, lambda events: only(events, ev.SubagentReported))
+    assert only(events, ev.SubagentReported) == [ev.SubagentReported("Child", "Written.")]
 
 
 def test_a_cancelled_question_stays_open(session):
     session.send("Set it up", call("ask_user_question", questions=[{"id": "db", "question": "Which one?"}]))
     wait_until(lambda: session.events("tool/call"), "the question")
     session.cancel()
-    events = stored(session, lambda events: only(events, ev.ToolReturned))
+    events = stored(session, lambda events: ev.Interrupted() in events)
     assert [asked.text for asked in only(events, ev.Asked)] == ["Which one?"]
     assert not only(events, ev.Answered)
 

@@ -1,18 +1,21 @@
 """Where Codex keeps its sessions and settings, and how it is started and set up."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+from dsh_handoff.agents.codex import settings
 from dsh_handoff.agents.codex.reader import CodexReader, recognise
 from dsh_handoff.agents.folders import is_name
-from dsh_handoff.agents.json_log import JsonLog, JsonLogAgent, ids_in, opening_records
-from dsh_handoff.agents.protocol import Caller, Commands, Edits, Limits, Log
+from dsh_handoff.agents.json_log import JsonLog, JsonLogAgent, opening_records
+from dsh_handoff.agents.protocol import Caller, Commands, Edits, Limits, Log, Restriction
 from dsh_handoff.agents.session_start import with_hook
 from dsh_handoff.sessions import calls
-from dsh_handoff.sessions.lines import Extent, Lost
+from dsh_handoff.sessions.events import Event, Titled
+from dsh_handoff.sessions.lines import MISSING_START, Extent, Lost
 
 
 class CodexLog(JsonLog):
@@ -20,6 +23,22 @@ class CodexLog(JsonLog):
 
     reader = CodexReader
     recognise = staticmethod(recognise)
+
+    def later_directory(self) -> str:
+        """The last turn's. A session can be resumed anywhere."""
+        record = self.last_record((b'"turn_context"',), self.size)
+        return calls.string(record.get("payload"), "cwd") if record.get("type") == "turn_context" else ""
+
+    def events(self, on_read: Callable[[int], None] = lambda _: None) -> Iterator[Event]:
+        yield from super().events(on_read)
+        yield from self._title()
+
+    def sample(self) -> Iterator[Event]:
+        yield from super().sample()
+        yield from self._title()
+
+    def restriction(self) -> Restriction:
+        return settings.restriction(self.records())
 
     def subagents(self, ids: Iterable[str]) -> Iterable[Log]:
         return self.readable(map(self._rollout, ids))
@@ -31,7 +50,7 @@ class CodexLog(JsonLog):
             earlier = next(self.readable([log._rollout(calls.string(base, "thread_id"))]), None)
             end = calls.count(base, "end_byte_offset")
             if earlier is None or end is None or any(earlier.path == extent.path for extent in extents):
-                return [Lost("the earlier part of this session is in a file that is missing"), *extents]
+                return [MISSING_START, *extents]
             log = earlier
             extents.insert(0, Extent(log.path, log.size, text_bytes=end))
         return [*extents]
@@ -46,10 +65,22 @@ class CodexLog(JsonLog):
         if not is_name(rollout_id):
             return None
         name = f"*[-_]{rollout_id}"
-        for folder in self.path.parents:
-            if folder.name in ("sessions", "archived_sessions"):
-                return next(iter([*_current(folder.parent, name), *_archived(folder.parent, name)]), None)
-        return next(self.path.parent.glob(f"{name}.jsonl*"), None)
+        home = self._own_home()
+        return next(_rollouts(home, name) if home else self.path.parent.glob(f"{name}.jsonl*"), None)
+
+    def _own_home(self) -> Path | None:
+        homes = (
+            folder.parent for folder in self.path.parents if folder.name in ("sessions", "archived_sessions")
+        )
+        return next(homes, None)
+
+    def _title(self) -> Iterator[Event]:
+        """Titles, also those given with `/rename`, are kept outside the rollouts."""
+        home = self._own_home()
+        if home and (index := home / "session_index.jsonl").is_file():
+            status = index.stat()
+            if title := _titles(Extent(index, status.st_size), status.st_mtime_ns).get(self.info.id):
+                yield Titled(title)
 
 
 class Codex(JsonLogAgent):
@@ -60,10 +91,11 @@ class Codex(JsonLogAgent):
     after_install = "Codex runs a hook only once you trust it: start Codex, and review it under /hooks."
 
     def log_paths(self) -> Iterator[Path]:
-        return _current(_home())
+        return _rollouts(_home())
 
-    def stored_ids(self) -> Iterable[str]:
-        return [*super().stored_ids(), *(name for path in _archived(_home()) for name in ids_in(path))]
+    def launch_arguments(self, prompt: str, restriction: Restriction) -> list[str]:
+        """It has no argument for plan mode, so the sandbox stands in for that too."""
+        return ["--sandbox", "read-only", prompt] if any(restriction) else [prompt]
 
     def caller(self, meta: Mapping[str, Any]) -> Caller:
         return Caller(session_id=calls.string(meta, "threadId"))
@@ -81,12 +113,16 @@ def _home() -> Path:
     return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
 
 
-def _current(home: Path, name: str = "*") -> Iterator[Path]:
-    return (home / "sessions").glob(f"*/*/*/{name}.jsonl*")
+def _rollouts(home: Path, name: str = "*") -> Iterator[Path]:
+    yield from (home / "sessions").glob(f"*/*/*/{name}.jsonl*")
+    yield from (home / "archived_sessions").glob(f"{name}.jsonl*")
 
 
-def _archived(home: Path, name: str = "*") -> Iterator[Path]:
-    return (home / "archived_sessions").glob(f"{name}.jsonl*")
+@lru_cache(maxsize=1)
+def _titles(index: Extent, _modified: int) -> dict[str, str]:
+    """Each session's last title. A listing asks for many, so the index is read once for each state of it."""
+    records = opening_records(index, sys.maxsize)
+    return {calls.string(record, "id"): calls.string(record, "thread_name") for record in records}
 
 
 AGENT = Codex()
