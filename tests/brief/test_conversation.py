@@ -240,3 +240,15 @@ def test_an_answer_cannot_pass_for_the_user_or_for_structure(pieces, is_cut_off)
     assert not any(token.type in ("fence", "html_block") for token in tokens)
     assert re.findall(r"^\d+\..*", brief, re.MULTILINE) == ["1. Go.", "2. **Current request:** Go."]
     assert split_marked(f"{brief}Mine.") == (["0" * 16], "Mine.", "")
+
+
+def test_an_old_failed_edit_goes_and_an_old_todo_list_says_its_age(brief_of):
+    def failed(name):
+        return ev.ToolReturned(name, "", failed=True, unchanged=(f"/nowhere/{name}",))
+
+    todos = ev.TodosSet((ev.Todo("Port the loader", "pending"),))
+    reads = [ev.ToolCalled(str(n), "read", "", reads=(f"/nowhere/{'aaab'[n]}.md",)) for n in range(4)]
+    brief = brief_of([failed("old.py"), todos, *reads, *busy_turns(7), failed("new.py")])
+    assert re.findall(r"`(.*)`", section(brief, "Edits that did not")) == ["new.py"]
+    assert "written 7 times since" in section(brief, "Open todos")
+    assert section(brief, "Files that the work kept").split() == ["returning", "to", "`a.md`"]

@@ -22,8 +22,9 @@ def delivery_entries(ledger: Ledger, cwd: str | None, language: Language) -> Ite
         yield Entry([(Rank.OPEN_WORK, wording.LOGGED_BRANCH(language, branch=code(ledger.branch)))])
     for age, link in enumerate(ledger.links, -len(ledger.links)):
         title = f" {code(link.title)}" if link.title else ""
+        label = wording.OPENED if link.title else wording.LINKED
         title += wording.MERGED(language) if link.merged else ""
-        yield Entry([(Rank.EVIDENCE, f"- {wording.OPENED(language)} {code(link.url)}{title}")], -age)
+        yield Entry([(Rank.EVIDENCE, f"- {label(language)} {code(link.url)}{title}")], -age)
     branch = repository.branch if repository else ledger.branch
     for age, commit in enumerate(ledger.commits, -len(ledger.commits)):
         rank = Rank.EVIDENCE if -age <= _LEADING_COMMITS else Rank.GIST

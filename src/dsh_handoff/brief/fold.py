@@ -10,6 +10,8 @@ from dsh_handoff.brief.ledger import FailedEdit, Ledger, Question, add_change, p
 from dsh_handoff.brief.turns import TurnFold
 from dsh_handoff.sessions import events as ev
 
+# An edit that nobody has tried again for so long was given up, or made another way.
+_MESSAGES_UNTIL_STALE = 5
 _OFTEN_READ = 3
 _OFTEN_READ_KEPT = 6
 
@@ -25,7 +27,8 @@ class LedgerFold:
         self._commands = CommandFold()
         self._turns = TurnFold()
         self._deliveries = DeliveryFold()
-        self._user_has_spoken = False
+        self._messages = 0
+        self._failed_at: dict[str, int] = {}  # For each failed edit, the number of messages by then.
         self._edited_for_plan = False
 
     def add(self, event: ev.Event, ref: str) -> None:
@@ -35,7 +38,11 @@ class LedgerFold:
             case ev.ToolReturned():
                 self._returned(event, ref)
             case ev.UserSaid():
-                self._user_has_spoken = True
+                self._messages += 1
+                self._ledger = replace(
+                    self._ledger, messages_since_todos=self._ledger.messages_since_todos + 1
+                )
+                self._forget_old_failures()
                 self._commands.user_spoke()
                 self._ledger = replace(self._ledger, plan_was_worked_on=self._plan_was_worked_on())
                 for key, question in self._questions.items():
@@ -47,7 +54,7 @@ class LedgerFold:
                 if text:
                     self._turns.answered(passage(ref, text), asked.asked.text if asked else "")
             case ev.TodosSet(todos):
-                self._ledger = replace(self._ledger, todos=todos)
+                self._ledger = replace(self._ledger, todos=todos, messages_since_todos=0)
             case ev.GoalSet(objective, status):
                 goal = f"{objective} ({status})" if objective and status != "active" else objective
                 self._ledger = replace(self._ledger, goal=goal or "")
@@ -55,7 +62,7 @@ class LedgerFold:
                 self._ledger = replace(self._ledger, plan=passage(ref, text), plan_was_worked_on=False)
                 self._edited_for_plan = False
             case ev.Compacted(summary) if summary:
-                opens_the_log = self._ledger.opens_with_summary or not self._user_has_spoken
+                opens_the_log = self._ledger.opens_with_summary or not self._messages
                 self._ledger = replace(
                     self._ledger, compaction_summary=passage(ref, summary), opens_with_summary=opens_the_log
                 )
@@ -80,6 +87,13 @@ class LedgerFold:
         )
         return self._deliveries.added_to(self._turns.added_to(ledger))
 
+    def _forget_old_failures(self) -> None:
+        self._failed_edits = {
+            path: edit
+            for path, edit in self._failed_edits.items()
+            if self._messages - self._failed_at[path] <= _MESSAGES_UNTIL_STALE
+        }
+
     def _plan_was_worked_on(self) -> bool:
         return self._ledger.plan_was_worked_on or (self._edited_for_plan and self._turns.is_answered)
 
@@ -97,4 +111,5 @@ class LedgerFold:
             self._edited_for_plan = self._ledger.plan is not None
         for path in () if result.refused else result.unchanged:
             self._failed_edits[path] = FailedEdit(path, ref, "failed")
+            self._failed_at[path] = self._messages
         self._commands.returned(result, ref)

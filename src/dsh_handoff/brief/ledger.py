@@ -137,6 +137,7 @@ class Ledger(Struct, frozen=True, kw_only=True):
     goal: str | None = None
     plan: Passage | None = None
     todos_hop: int = 0
+    messages_since_todos: int = 0
     goal_hop: int = 0
     plan_hop: int = 0
     plan_was_worked_on: bool = False  # Files were changed after it, and that turn came to its end.

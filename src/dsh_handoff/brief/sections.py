@@ -24,6 +24,7 @@ _LEADING_TODOS = 60
 _LEADING_FILES = 200
 _LEADING_OTHER_FILES = 10
 _LEADING_FAILED_EDITS = 8
+_MESSAGES_UNTIL_OLD_TODOS = 3
 
 _WORTH_SHARING_CHARS = 400
 _SEPARATOR = re.compile(r"[/\\]")
@@ -79,9 +80,7 @@ class Sections:
                 "other_changes", self._changes(ledger.other_changes, _LEADING_OTHER_FILES, Rank.GIST)
             ),
             self._section("failed_edits", self._failed_edits()),
-            self._section(
-                "often_read", (Entry([(Rank.DETAIL, f"- {self._path(p)}")]) for p in ledger.often_read)
-            ),
+            self._section("often_read", self._often_read()),
         ]
 
     def _section(self, name: str, entries: Iterable[Entry]) -> Section:
@@ -185,7 +184,11 @@ class Sections:
             yield sized(question.asked, self._language, _after(f"- {label}:"), ranks, -place)
 
     def _todos(self) -> Iterator[Entry]:
-        hop = self._ledger.todos_hop
+        hop, since = self._ledger.todos_hop, self._ledger.messages_since_todos
+        if self._ledger.open_todos and since >= _MESSAGES_UNTIL_OLD_TODOS and not hop:
+            yield Entry(
+                [(Rank.OPEN_WORK, wording.OLD_TODOS(self._language, count=since))], -1, counted_as="nothing"
+            )
         for place, todo in enumerate(self._ledger.open_todos):
             bullet = f"- {wording.IN_PROGRESS(self._language)}" if todo.status == "in_progress" else "-"
             if hop:  # A successor that keeps no list may have finished it.
@@ -224,6 +227,10 @@ class Sections:
             outcome = wording.OUTCOME[edit.outcome](self._language)
             line = f"- {self._path(edit.path)}: {outcome}{pointer(edit.ref)}"
             yield Entry([(Rank.EVIDENCE if place < _LEADING_FAILED_EDITS else Rank.DETAIL, line)], place)
+
+    def _often_read(self) -> Iterator[Entry]:
+        if paths := self._ledger.often_read:
+            yield Entry([(Rank.ANSWER, ", ".join(map(self._path, paths)))])
 
     def _path(self, path: str) -> str:
         return code(relative(path, self._cwd))

@@ -135,6 +135,10 @@ HOP_STARTS = Phrase("*In hop {hop}:*", "*第 {hop} 次交接之前：*")
 LAST_HOP_STARTS = Phrase("*In the latest session:*", "*最近的会话：*")
 FROM_HOP = Phrase("(hop {hop})", "（第 {hop} 次交接）")
 TODO_FROM_HOP = Phrase("(hop {hop}; may be done since)", "（第 {hop} 次交接；此后可能已完成）")
+OLD_TODOS = Phrase(
+    "The user has written {count} times since this list was last changed.",
+    "这份列表上次更新后，用户又发过 {count} 条消息。",
+)
 GOAL = Phrase("Goal:", "目标：")
 OLD_PLAN = Phrase("The agent has worked on this plan since. In outline", "助手此后已按这份计划工作。概要")
 OLD_SUMMARY = Phrase("Older than the last turns. In outline", "早于最近几轮对话。概要")
@@ -176,6 +180,7 @@ ALL_COMMITTED = Phrase("; nothing uncommitted", "；没有未提交的改动")
 NOT_COMMITTED = Phrase("Not committed:", "未提交：")
 LOGGED_BRANCH = Phrase("Branch {branch}, by the log", "分支 {branch}（据日志）")
 OPENED = Phrase("Opened", "已创建")
+LINKED = Phrase("Worked on", "相关")
 COMMIT = Phrase("Commit", "提交")
 ON_BRANCH = Phrase(" on {branch}", "，位于 {branch}")
 SHARED_FOLDER = Phrase("`…/` stands for {folder}.", "`…/` 代表 {folder}。")
