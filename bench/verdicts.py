@@ -104,7 +104,7 @@ def our_verdicts(events: list[ev.Event]) -> tuple[dict[str, str], str]:
                 verdicts[event.id] = (
                     "failed" if "failed" in outcomes else "passed" if outcomes == {"passed"} else "unknown"
                 )
-    return verdicts, "\n".join(entry.forms[-1][1] for entry in command_entries(fold.commands(), "en"))
+    return verdicts, "\n".join(entry.forms[-1][1] for entry in command_entries(fold.commands(), "en", None))
 
 
 def add(fold: CommandFold, event: ev.Event) -> None:

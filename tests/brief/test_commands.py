@@ -126,7 +126,7 @@ def test_a_run_that_tells_nothing_outdates_a_pass_but_not_a_failure_of_the_same_
 def test_a_check_that_never_ran_keeps_its_last_result():
     refused = run("pytest", None, "The user said no.", failed=True, refused=True)
     assert lines(run("pytest", 1, RED), refused) == [f"`pytest`: {FAILED}"]
-    stopped_early = run("mypy && pytest", 1, "Found 1 error in 1 file")
+    stopped_early = run("mypy && pytest", 1, "Found 1 error in 1 file (checked 1 source file)")
     assert lines(run("mypy && pytest", 1, RED), stopped_early) == [
         f"`pytest`: {FAILED}",
         "`mypy`: failed (1 error)",

@@ -40,9 +40,7 @@ class _Line(NamedTuple):
     output: str = ""
 
 
-def command_entries(
-    commands: Sequence[Command], language: Language, root: str | None = None
-) -> Iterator[Entry]:
+def command_entries(commands: Sequence[Command], language: Language, root: str | None) -> Iterator[Entry]:
     """Oldest first. Directories under `root` are shown relative to it."""
     others = list(islice(loose_ends(commands), _MAX_LOOSE_ENDS))
     runs = worth_showing(standing(runs_of(commands, root)))
@@ -64,9 +62,7 @@ def command_entries(
         yield Entry(forms, age)
 
 
-def logged_result(
-    claim: str, commands: Sequence[Command], language: Language, root: str | None = None
-) -> str:
+def logged_result(claim: str, commands: Sequence[Command], language: Language, root: str | None) -> str:
     """What the log says of a claim, as a line under it. Empty where it names no command that ran."""
     run = claims.logged_run(claim, runs_of(commands, root))
     if run is None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from dsh_handoff.brief.claims import named_file
+from dsh_handoff.brief.key_files import named_file
 from dsh_handoff.brief.ledger import Commit, Ledger, Repository, merged_commits
 from dsh_handoff.git import NO_COMMIT, Git, GitState, fingerprints
 from dsh_handoff.pipeline.authorship import Authorship, Run

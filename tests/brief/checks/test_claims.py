@@ -3,7 +3,6 @@ import pytest
 from dsh_handoff.brief.checks import claims
 from dsh_handoff.brief.checks.claims import claims_success
 from dsh_handoff.brief.checks.standing import runs_of
-from dsh_handoff.brief.claims import named_file
 from dsh_handoff.brief.commands import Command
 
 
@@ -81,25 +80,6 @@ def test_the_latest_run_counts_and_a_chain_that_passed_vouches_for_each_part():
 )
 def test_only_a_plain_claim_of_success_can_be_contradicted(claim, success):
     assert claims_success(claim) is success
-
-
-@pytest.mark.parametrize(
-    ("entry", "path"),
-    [
-        ("src/a.py: the parser", "src/a.py"),
-        ("`my docs/a b.md` holds the notes", "my docs/a b.md"),
-        ("src/a.py:12-40 - the loop", "src/a.py"),
-        ("src/a.py（解析器）", "src/a.py"),
-        ("a.sh、b.sh：脚本", "a.sh"),
-        ("a.sh#main: the entry", "a.sh"),
-        ("src/*.py", None),
-        ("https://example.invalid/a.md", None),
-        ("the parser and its tests", None),
-        ("Parser: see above", None),
-    ],
-)
-def test_key_files(entry, path):
-    assert named_file(entry) == path
 
 
 def test_a_failure_contradicts_only_while_it_still_speaks_of_these_files():

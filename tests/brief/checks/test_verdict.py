@@ -100,6 +100,14 @@ def test_a_failure_is_read_from_the_output_whatever_the_line_ends_with(line):
             "passed failed",
         ),
         ("mise run lint && mise run test", "1 issues:\n[lint:go] ERROR task failed", 1, "failed"),
+        ("bun test a && bun test b", " 1 pass\n 1 fail", 1, "unknown"),
+        (
+            "ruff check; mypy; true",
+            "Found 3 errors.\nSuccess: no issues found in 1 source file",
+            0,
+            "failed passed",
+        ),
+        ("make lint | tail", "Found 2 errors (2 fixed, 0 remaining).", 0, "passed"),
         ("make everything | tail", RED, 0, "failed"),
         # No check of this code ran.
         ("cd api && pytest", "bash: cd: api: No such file or directory", 1, ""),

@@ -53,7 +53,8 @@ def claims_success(claim: str) -> bool:
 
 
 def _failing_tests(runs: Sequence[Run]) -> Run | None:
-    failing = (run for run in reversed(standing(runs)) if run.check.outcome == "failed")
+    current = standing([run for run in runs if not run.command.edited_since])
+    failing = (run for run in reversed(current) if run.check.outcome == "failed")
     return next((run for run in failing if run.scope and run.scope.kind == "test"), None)
 
 

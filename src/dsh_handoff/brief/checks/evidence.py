@@ -56,15 +56,14 @@ def gather(part: Part, checks: dict[Step, Invocation], errors: str, is_whole: bo
     passes = Counter(place for each in printing for place in _places_of_passes(each))
     for each in printing:
         each.has_own_failure = any(failures[place] == 1 for place in each.failures)
-        each.has_run = each.has_own_failure or any(passes[place] == 1 for place in _places_of_passes(each))
+        claimants = [passes[place] for place in _places_of_passes(each)]
+        each.has_run = each.has_own_failure or 1 in claimants
         aside = errors if each.step.errors == "apart" and errors is not part.text else ""
-        enough = len(_places_of_passes(each)) >= max(
-            map(passes.__getitem__, _places_of_passes(each)), default=1
-        )
-        if not each.failures and not _has_trouble(each, aside):
-            each.shows_pass = (enough and _prints_pass(each)) or (
-                is_whole and _is_silent_pass(each, printing)
-            )
+        if each.failures or _has_trouble(each, aside):
+            continue
+        has_a_pass_for_each = len(claimants) >= max(claimants, default=1)
+        is_silent_pass = is_whole and _is_silent_pass(each, printing)
+        each.shows_pass = is_silent_pass or (has_a_pass_for_each and _prints_pass(each))
     return found
 
 
@@ -108,8 +107,11 @@ def _share_out(found: list[Evidence]) -> None:
     """Where one runner ran several times and printed a summary each time, each run gets its own."""
     for runner in {each.invocation.runner for each in found}:
         runs = [each for each in found if runner and each.invocation.runner == runner]
-        ends = sorted(runs[0].readings[0].counts) if len(runs) > 1 and runs[0].readings else []
-        if runner is None or not ends or len(ends) != len(runs) or runner.failure_word:
+        if runner is None or runner.failure_word or len(runs) < 2 or not runs[0].readings:
+            continue
+        ends = sorted(runs[0].readings[0].counts)
+        # One run of Bun's prints two lines of counts, of which only one is a verdict.
+        if len(ends) != len(runs) or not set(ends) <= runs[0].failures | _places_of_passes(runs[0]):
             continue
         text, start = runs[0].text, 0
         for run, end in zip(runs, ends, strict=True):

@@ -26,7 +26,6 @@ class Runner(NamedTuple):
 _GO_ERROR = r"^(?:vet: )?(?:\./)?(\S+\.go:\d+):\d+: "  # calc/calc.go:3:17: undefined: missing
 _RUST_ERROR = r"^error(?:\[E\d+\])?: .*\n +--> (\S+:\d+):|^error: could not compile"
 _TYPESCRIPT_ERROR = r"^(\S+\(\d+,\d+\)|\S+:\d+:\d+)(?::| -) error TS\d+|^error TS\d+"
-_FOUND_ERRORS = r"^Found \d+ errors?"
 
 RUNNERS = (
     Runner(
@@ -164,7 +163,7 @@ RUNNERS = (
         "tsc",
         "build",
         aliases="vue-tsc|tsgo",
-        summary=_FOUND_ERRORS,
+        summary=r"^Found \d+ errors?(?= in (?!\d+ files? \())",
         failed=(_TYPESCRIPT_ERROR,),
         tally=(("errors", _TYPESCRIPT_ERROR),),
         is_quiet=True,
@@ -172,7 +171,7 @@ RUNNERS = (
     Runner(
         "mypy",
         "lint",
-        summary=_FOUND_ERRORS,
+        summary=r"^Found \d+ errors?(?= in \d+ files? \()",
         passed=r"^Success: no issues found",
         failed=(r"^(\S+\.pyi?:\d+)(?::\d+)?: error: ",),
     ),

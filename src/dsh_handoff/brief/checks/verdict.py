@@ -16,6 +16,7 @@ from dsh_handoff.brief.shorten import start_of
 Outcome = Literal["passed", "failed", "unknown"]
 
 _MAX_LINE_CHARS = 1000
+_MAX_CHECKS_READ = 30  # Each searches the output, so a line with more has only its exit code to go by.
 _MAX_NAMES = 5
 _MAX_NAME_CHARS = 200
 PREPARES = frozenset({"cd", "pushd", "popd", "source", ".", "export", "set"})
@@ -48,7 +49,7 @@ def judge(line: str, text: str, exit_code: int | None, is_whole: bool = True) ->
     checks = _invocations(script.steps)
     if not checks:
         return ()
-    text = output.readable(text)
+    text, is_whole = (output.readable(text), is_whole) if len(checks) <= _MAX_CHECKS_READ else ("", False)
     if exit_code and _NO_DIRECTORY.search(text[:500]):
         return ()
     divided = divide(script.steps, text)

@@ -10,8 +10,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dsh_handoff.brief import wording
-from dsh_handoff.brief.claims import named_file
 from dsh_handoff.brief.contents import Contents
+from dsh_handoff.brief.key_files import named_file
 from dsh_handoff.brief.language import Language, Phrase
 from dsh_handoff.brief.markdown import code
 from dsh_handoff.brief.narrative import narrative_text
