@@ -8,7 +8,7 @@ import pytest
 
 from bench.redaction import is_wrong, leaked
 from bench.secret_cases import cases, expand
-from dsh_handoff.redaction import Redactor
+from dsh_handoff.redaction import Redactor, rules
 from tests.redaction.examples import HARMLESS, PROVIDER_FORMS, SECRET_CONTEXTS
 
 SURROUNDINGS = {
@@ -46,6 +46,10 @@ def test_a_providers_form_is_removed(form):
 def test_harmless_text_is_unchanged(text):
     for surround in SURROUNDINGS.values():
         assert redact(surround(text)) == surround(text)
+
+
+def test_every_rules_pattern_compiles():
+    assert all(rule.pattern.pattern is not None for rule in rules._RULES)
 
 
 def test_generated_cases_meet_the_bar():

@@ -67,9 +67,9 @@ def compile_rules() -> None:
     _gate()
 
 
-def start_loading() -> None:
-    """Load the rules on another thread, ahead of use. Most of the work of compiling them needs no GIL."""
-    threading.Thread(target=_gate).start()
+def load() -> None:
+    """Load what every scan needs, or compile it if this is the first time."""
+    _gate()
 
 
 def _scanner() -> "Scanner":

@@ -11,7 +11,7 @@ In the examples beside patterns, `⏎` is a line break and `⇥` a tab.
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from functools import cached_property
 
 from dsh_handoff.redaction.spans import Kind, Span
 
@@ -30,14 +30,20 @@ HAN = r"(?:[\xe4-\xe9][\x80-\xbf]{2})"
 WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{2}))"
 
 
-class Rule(NamedTuple):
-    cues: list[str]
-    """Lower-case literals."""
-    pattern: re.Pattern[bytes]
-    """Matched where a cue starts."""
-    read: Reader
-    reread: int
-    """A match that held no secret may hold the start of one that does in so many of its last bytes."""
+class Rule:
+    """A pattern that is matched where a cue starts, and a function that finds the secrets in a match."""
+
+    def __init__(self, cues: list[str], pattern: str, read: Reader, reread: int) -> None:
+        self.cues = cues  # Lower-case literals.
+        self.read = read
+        # A match that held no secret may hold the start of one that does in so many of its last bytes.
+        self.reread = reread
+        self._pattern = pattern
+
+    @cached_property
+    def pattern(self) -> re.Pattern[bytes]:
+        """Compiled on first use, since a usual log holds no cue of most rules."""
+        return compiled(self._pattern)
 
 
 def compiled(pattern: str) -> re.Pattern[bytes]:
@@ -45,8 +51,8 @@ def compiled(pattern: str) -> re.Pattern[bytes]:
 
 
 def rule(cues: str, pattern: str, read: Reader, *, reread: int = 200) -> Rule:
-    """Cues are separated by spaces; `␣` stands for a space inside one."""
-    return Rule([cue.replace("␣", " ") for cue in cues.split(" ")], compiled(pattern), read, reread)
+    """Makes a rule. Cues are separated by spaces; `␣` stands for a space inside one."""
+    return Rule([cue.replace("␣", " ") for cue in cues.split(" ")], pattern, read, reread)
 
 
 def followed(words: str, endings: str) -> str:
