@@ -27,15 +27,6 @@ from tests.support.host import SHARED_RULE_CACHE
 
 CLI = ("-m", "dsh_handoff")
 PARSE_ONLY = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"
-SCANNER_LOADED = """
-import sys, time, kingfisher_sdk
-scanner = kingfisher_sdk.Scanner(base64=False)
-kingfisher_sdk.Scanner = lambda **_: scanner
-start = time.perf_counter()
-from dsh_handoff.cli.main import main
-main(sys.argv[1:], standalone_mode=False)
-print(time.perf_counter() - start)
-"""
 INSTANT_SECONDS = 0.3
 # As in real logs of 4 MB: about 500 calls and 30 prompts.
 CALLS_PER_PROMPT = 16
@@ -114,20 +105,14 @@ def write_log(path: Path, batches: Iterable[list[dict]], megabytes: float) -> Pa
 
 
 def creating(machine: Machine, source: str) -> Iterator[Row]:
-    start_up = machine.cost("-c", "pass").seconds
+    """On made-up logs. The `create` topic has the target, on real ones."""
     for agent, size in [("claude", 0.4), ("claude", 4), ("codex", 4), ("dsh", 4), ("claude", 40)]:
         log = write_log(machine.root / "log.jsonl", steps(agent, "session", machine.root, source), size)
         parse, create = machine.cost("-c", PARSE_ONLY, log), machine.cost(*CLI, "create", log, runs=3)
-        loaded = start_up + float(
-            machine.cost("-c", SCANNER_LOADED, "create", log, runs=3).output.split()[-1]
+        yield Row(
+            f"`create` ÷ `json.loads` of each line, {agent}, {size} MB",
+            f"{create.seconds / parse.seconds:.1f} ({create.seconds:.2f} s, {create.megabytes:.0f} MB)",
         )
-        for condition, seconds in [("", create.seconds), (", less the scanner's loading", loaded)]:
-            ratio = seconds / parse.seconds
-            yield Row(
-                f"`create` ÷ `json.loads` of each line, {agent}, {size} MB{condition}",
-                f"{ratio:.1f} ({seconds:.2f} s, {create.megabytes:.0f} MB)",
-                *(("3.4", ratio <= 3.4) if size == 4 else ()),
-            )
 
 
 def scaling(machine: Machine, source: str) -> Iterator[Row]:
@@ -164,12 +149,10 @@ def browsing(machine: Machine, source: str) -> Iterator[Row]:
     for number in range(999):
         store.save(replace(handoff, id=new_handoff_id(str(number)), created_at=number))
     start_up = machine.cost("-c", "pass").seconds
-    loaded = start_up + float(machine.cost("-c", SCANNER_LOADED, "sessions").output.split()[-1])
     instant = {
         "`--help`": machine.cost(*CLI, "--help").seconds,
         "`list`, 1,000 handoffs": machine.cost(*CLI, "list").seconds,
         "`sessions`, 1,000 logs": machine.cost(*CLI, "sessions").seconds,
-        "`sessions`, 1,000 logs, less the scanner's loading": loaded,
     }
     others = {"`show`, 1,000 handoffs": machine.cost(*CLI, "show").seconds}
     for work, seconds in (instant | others).items():

@@ -38,6 +38,9 @@ HOSTILE = [
     "mysql \\\n -u a \\\n ",
     "curl -u admin:Ab3xk9Lq https://example.org\n",
     "login(",
+    "echo 'a' | gh secret set A ",
+    "echo secret put ",
+    "DB_PASSWORD=healthchecks /healthchecks/",
     "-----BEGIN PRIVATE KEY-----",
     "-----BEGIN PRIVATE KEY-----\n" + "Ab3+" * 16 + "\n",
     "-----END PRIVATE KEY-----",
@@ -120,9 +123,7 @@ def speed() -> Iterator[Row]:
 
     start = time.process_time()
     redacted = redact_in_batches(pieces, 100)
-    yield Row(
-        "The same, by the CPU time of both threads", f"{megabytes / (time.process_time() - start):.0f} MB/s"
-    )
+    yield Row("The same, by CPU time", f"{megabytes / (time.process_time() - start):.0f} MB/s")
 
     alarms = sum(sum(count_placeholders(text).values()) for text in redacted)
     yield Row(

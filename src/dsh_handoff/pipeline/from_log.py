@@ -26,7 +26,7 @@ from dsh_handoff.store.store import Store
 
 # The strictest agent takes 10,000 bytes from a hook. A token is 3.8 bytes here.
 _HOOK_TOKENS = 2600
-# A usual log is then read, and put through our own rules, while the secret scanner is still loading.
+# A usual log is then one batch, and its transcript needs no second look for secrets that came to light late.
 _BATCH_MEGABYTES = 5
 _LOSSES_LISTED = 20
 _TITLE_CHARS = 60
