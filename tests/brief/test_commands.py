@@ -171,6 +171,20 @@ def test_what_is_stale_is_left_out():
     ]
 
 
+def test_passes_that_are_out_of_date_share_a_line():
+    earlier = [*run("cd ../old && go vet ./..."), *run("mypy"), *run("pytest")]
+    assert lines(earlier, TURN, EDIT, run("ruff check")) == [
+        "Passed, but out of date, as files changed since: `mypy`, `pytest`",
+        "`ruff check`: passed",
+    ]
+
+
+def test_what_an_earlier_turn_left_running_is_not_said_to_run():
+    started = [*run("./serve", None, running=True), *run("pytest", None, running=True)]
+    assert lines(started, TURN) == ["`./serve`: still running", "`pytest`: still running"]
+    assert lines(started, TURN, run("ls")) == ["`pytest`: outcome unknown"]
+
+
 def test_output_is_shown_where_nothing_else_explains_a_failure(brief_of):
     noise = "early\n" * 500
     events = [*run("./test.sh", 2, f"{noise}the \x1b[31mend\x1b[0m"), *run("pytest", 1, noise + RED)]

@@ -16,6 +16,7 @@ from dsh_handoff.brief.shorten import clip
 
 _LEADING_LINES = 8
 _MAX_LOOSE_ENDS = 3
+_MAX_OLD_PASSES = 6
 _MAX_OUTPUTS = 2
 _LINE_CHARS = 140
 
@@ -29,6 +30,9 @@ _EXIT = Phrase("exit {code}", "退出码 {code}")
 _IN_DIRECTORY = Phrase("{command} in {directory}", "{command}（目录 {directory}）")
 _MORE = Phrase(" and {count} more", "，另有 {count} 个")
 _EDITED_SINCE = Phrase(", out of date: files changed after it ran", "，已过时：运行后文件又有改动")
+_OLD_PASSES = Phrase(
+    "Passed, but out of date, as files changed since:", "曾通过，但已过时（此后文件又有改动）："
+)
 _OUTPUT_ENDS = Phrase(", output ends:", "，输出结尾：")
 _LOGGED = Phrase("Log: {command}: {result}", "日志：{command}：{result}")
 _CONTRADICTED = Phrase("**Contradicted.** ", "**与日志矛盾。** ")
@@ -44,6 +48,11 @@ def command_entries(commands: Sequence[Command], language: Language, root: str |
     """Oldest first. Directories under `root` are shown relative to it."""
     others = list(islice(loose_ends(commands), _MAX_LOOSE_ENDS))
     runs = worth_showing(standing(runs_of(commands, root)))
+    old_passes = [run for run in runs if run.check.outcome == "passed" and run.command.edited_since]
+    if len(old_passes) > 1:
+        runs = [run for run in runs if run not in old_passes]
+        names = ", ".join(_name(run, language) for run in old_passes[-_MAX_OLD_PASSES:])
+        yield Entry([(Rank.EVIDENCE, f"- {_OLD_PASSES(language)} {names}")], _LEADING_LINES)
     lines = [
         _check_line(run, language)
         for run in runs
@@ -96,7 +105,7 @@ def _name(run: Run, language: Language) -> str:
 def _result(run: Run, language: Language) -> str:
     """Such as "failed (2 failed, 7 passed: `test_a`, `test_b`)"."""
     check = run.check
-    text = _OUTCOME["running" if run.command.outcome == "running" else check.outcome](language)
+    text = _OUTCOME["running" if run.command.is_running else check.outcome](language)
     names = ", ".join(map(code, check.failures))
     names += _MORE(language, count=check.more_failures) if check.more_failures else ""
     counts = check.counts or (_EXIT(language, code=check.exit_code) if check.exit_code else "")

@@ -44,6 +44,11 @@ class Command(Struct, frozen=True):
         return self.outcome == "failed" or bool(self.exit_code)
 
     @property
+    def is_running(self) -> bool:
+        """Of a command from an earlier turn, the end has more likely gone unlogged."""
+        return self.outcome == "running" and not self.is_from_earlier_turn
+
+    @property
     def is_cut(self) -> bool:
         return bool(_CUT.search(self.line))
 

@@ -37,7 +37,7 @@ def loose_ends(commands: Sequence[Command]) -> Iterator[Command]:
     """The commands that did not end well, latest first, unless a check tells why or they were done over."""
     done_later: set[Words] = set()
     for command in reversed(commands):
-        if command.is_from_earlier_turn and command.outcome != "running":
+        if command.is_from_earlier_turn:
             continue
         programs = _programs(command)
         open_ones = {words for words in programs if words[:2] not in done_later}
@@ -50,10 +50,12 @@ def loose_ends(commands: Sequence[Command]) -> Iterator[Command]:
 
 def _is_stale(run: Run, later_runs: list[Run]) -> bool:
     scope = run.scope
-    if not run.command.edited_since or run.command.outcome == "running" or scope is None:
+    if not run.command.edited_since or run.command.is_running or scope is None:
         return False
     here = [later for later in later_runs if later.scope and later.scope.directory == scope.directory]
     if run.check.outcome != "failed":
+        if run.command.is_from_earlier_turn and later_runs and scope.directory and not here:
+            return True  # The work has moved to another directory.
         alike = (later for later in here if later.scope and later.scope.is_like(scope))
         return run.is_narrow or any(
             later.check.outcome != "unknown" and not later.is_narrow for later in alike

@@ -76,7 +76,7 @@ def _started_by_task(run: Run, task: Scope, other: Scope) -> bool:
 
 def _outlives(earlier: Run, later: Run) -> bool:
     """A failure stands if the same check, on the same files, is only run again to see more of it."""
-    tells_nothing = later.check.outcome == "unknown" and later.command.outcome != "running"
+    tells_nothing = later.check.outcome == "unknown" and not later.command.is_running
     is_same = earlier.scope == later.scope and earlier.command.edits_before == later.command.edits_before
     return tells_nothing and is_same and earlier.check.outcome == "failed"
 
