@@ -252,3 +252,10 @@ def test_an_old_failed_edit_goes_and_an_old_todo_list_says_its_age(brief_of):
     assert re.findall(r"`(.*)`", section(brief, "Edits that did not")) == ["new.py"]
     assert "written 7 times since" in section(brief, "Open todos")
     assert section(brief, "Files that the work kept").split() == ["returning", "to", "`a.md`"]
+
+
+def test_a_request_to_hand_off_is_not_left_for_the_successor_to_do(brief_of):
+    events = [ev.UserSaid("Commit it."), *answered("Shall I push?"), ev.UserSaid("Hand off.")]
+    standing = section(brief_of([*events, ev.ToolCalled("h", "session_handoff", "")]), STANDING)
+    assert "met it with this handoff" in standing
+    assert "(message 1): `Commit it.`" in standing

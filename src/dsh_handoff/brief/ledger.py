@@ -17,7 +17,7 @@ from dsh_handoff.sessions.events import FileChange, Todo
 # A "remark" is said between tool calls, and a "report" is a subagent's answer.
 ReplyKind = Literal["answer", "remark", "report", "refusal", "refusal_lifted"]
 # After "spoke", the log does not show whether the turn was over.
-TurnState = Literal["unanswered", "working", "interrupted", "spoke", "answered"]
+TurnState = Literal["unanswered", "handed_off", "working", "interrupted", "spoke", "answered"]
 StepOutcome = Literal["returned", "failed", "refused", "running", "unknown"]
 
 # More than the default budget holds; the transcript has the rest.

@@ -48,7 +48,7 @@ class Standing:
     def _last_replies(self) -> list[Reply]:
         """The answer that ended the turn, or else the last few things that the agent said in it."""
         ledger = self._ledger
-        if ledger.turn in (None, "unanswered"):
+        if ledger.turn in (None, "unanswered", "handed_off"):
             return []
         follows = ledger.words[-1].said.ref if ledger.words else ""
         if ledger.replies and ledger.replies[-1].follows != follows:
@@ -73,12 +73,12 @@ class Standing:
                 lines.append(wording.REQUEST(language, number=number, text=self._opening(words.said)))
             tasks = [(n, earlier) for n, earlier in requests if message_kinds.sets_a_task(earlier.said.text)]
             # "Go on" means the request before it.
-            if tasks and tasks[-1] != requests[-1] and not words.question:
+            if tasks and tasks[-1] != requests[-1] and (ledger.turn == "handed_off" or not words.question):
                 number, words = tasks[-1]
                 before = wording.REQUEST_BEFORE(language, number=number, text=self._opening(words.said))
                 lines += [] if words.said.ref in shown else [before]
         if ledger.turn:
-            lines.append(wording.TURN[ledger.turn](language))
+            lines.insert(1, wording.TURN[ledger.turn](language))
         if lines:
             yield Entry([(Rank.CORE, "\n".join(f"- {line}" for line in lines) + "\n")])
 

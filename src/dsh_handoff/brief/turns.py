@@ -27,6 +27,7 @@ _SURELY_AN_ANSWER_CHARS = 600
 _STEPS_KEPT = 60
 _LAST_STEPS = 4
 _EARLIER_EDITS = 5
+_HANDOFF_TOOLS = ("session_handoff", "handoff_session", "handoff_create")
 _STATEMENTS = re.compile(r"^.*(?:[^\d\s][.!] |[。！])")
 _ENDS_IN_QUESTION = re.compile(r"[?？][\s*_)）]*$")
 
@@ -110,8 +111,9 @@ class TurnFold:
             self._replies, self._chars_added = list(bounded(self._replies)), 0
 
     def _called(self, call: ev.ToolCalled, ref: str) -> None:
-        if "handoff" in call.name and not call.command:
-            return  # Handing off is no part of the work.
+        if call.name.endswith(_HANDOFF_TOOLS):  # No part of the work.
+            self._state = "handed_off" if self._state == "unanswered" else self._state
+            return
         self._spoke_before_call = self._undecided
         if self._undecided:
             self._replies[-1] = replace(self._replies[-1], kind="remark")

@@ -97,9 +97,15 @@ REQUEST = Phrase(
 REQUEST_STILL_SHOWN = Phrase(
     "Current request: the user's last message above.", "当前请求：上文中用户的最后一条消息。"
 )
-REQUEST_BEFORE = Phrase("It follows on message {number}: {text}", "它承接第 {number} 条：{text}")
+REQUEST_BEFORE = Phrase(
+    "The request before it (message {number}): {text}", "此前的请求（第 {number} 条）：{text}"
+)
 TURN = {
     "unanswered": Phrase("The agent has not begun on it.", "助手尚未开始处理。"),
+    "handed_off": Phrase(
+        "The agent met it with this handoff, and did nothing else for it.",
+        "助手对它只做了这次交接，没有做别的。",
+    ),
     "working": Phrase(
         "**Not finished:** the agent was in the middle of it.", "**尚未完成：**助手正做到一半。"
     ),
