@@ -28,7 +28,12 @@ function UnderWay({ session, operation: { id, kind, origin, stage, seconds, canC
 
 /** @param {{ session: Session, ended: import('./types.js').Ended }} props */
 function Ending({ session, ended: { id, kind, origin, outcome, text } }) {
-  const retries = { handoff: () => session.retryHandOff(), preview: () => session.writeNarrative() }
+  // Asking again would replace what the user has written since.
+  const unedited = useStore(session).draft.narrative === undefined
+  const retries = {
+    handoff: () => session.retryHandOff(),
+    preview: unedited && (() => session.writeNarrative()),
+  }
   const retry = outcome === 'failed' && origin !== 'command' && retries[/** @type {'preview'} */ (kind)]
   return h(
     Notice,

@@ -3,7 +3,8 @@
 
 import { h, t } from './page.js'
 
-const FENCED = /^(`{3,})([^`\n]*)\n([\s\S]*?)\n\1$/m
+// For example ```sh, some lines and ``` again; also with tildes, or indented under a bullet.
+const FENCED = /^ *(`{3,}|~{3,})([^`\n]*)\n([\s\S]*?)\n *\1$/m
 const HEADING = /^#{1,4} (.*)$/m
 const BULLET = /^- /gm
 const INLINE = /`([^`\n]+)`|\*\*([^*\n]+)\*\*/

@@ -46,9 +46,9 @@ function Entry({ sessionId, useWorkspaces }) {
 
   // A command's failure has its card in the chat.
   const failed = status?.ended?.outcome === 'failed' && status.ended.origin !== 'command'
-  const level = problem || error || failed ? 'problem' : status?.level
-  const byModel = status?.unfinished && !status.successor && 'handoff'
+  const byModel = !status?.successor && status?.unfinished
   const doing = !problem && (status?.underWay[0]?.kind ?? starting ?? byModel)
+  const level = problem || error || (failed && !doing) ? 'problem' : status?.level
   return h(
     'div',
     // DSH stops a turn on Escape, which here only means to close the panel.

@@ -18,6 +18,8 @@ import { ctx } from './page.js'
  * @property {boolean} [stayedForUser] The tab did not follow a handoff, because its user was busy.
  */
 
+const FAILED_LOOKS_IN_A_MOVE = 20
+
 /** @type {Map<string, Session>} */
 const sessions = new Map()
 
@@ -40,6 +42,8 @@ export class Session {
   #listeners = new Set()
   #asking = Promise.resolve()
   #askWaits = false
+  #revision = ''
+  #failedLooks = 0
   /** @type {string | undefined} The handoff that the user saw at the last click, so that a retry adds none. */
   #after
   /** Whether the tab has just come here by following a handoff. */
@@ -76,13 +80,23 @@ export class Session {
         this.#askWaits = false
         try {
           const status = await call('status', { sessionId: this.id })
+          this.#failedLooks = 0
           this.set({ status, problem: undefined, ...(await this.#fateOfDraft(status)) })
-        } catch (problem) {
-          this.set({ problem: /** @type {import('./api.js').Failure} */ (problem) })
+        } catch (error) {
+          const problem = /** @type {import('./api.js').Failure} */ (error)
+          // For a moment, a session that is being moved cannot be read.
+          const moving = problem.engine === 'running' && this.#state.status?.unfinished === 'move'
+          if (!moving || ++this.#failedLooks > FAILED_LOOKS_IN_A_MOVE) this.set({ problem })
         }
       })
     }
     return this.#asking
+  }
+
+  refreshIfChanged = async () => {
+    const revision = await call('revision').catch(() => '')
+    if (revision !== this.#revision) this.refresh()
+    this.#revision = revision
   }
 
   /** @param {Partial<import('./draft.js').Draft>} changes */
@@ -108,9 +122,10 @@ export class Session {
 
   /** An edit is given up only once its replacement is there. */
   writeNarrative() {
+    const replaced = this.#state.draft.narrative
     return this.#start('preview', async () => {
       await call('writeNarrative', this.draftParams)
-      this.edit({ narrative: undefined, writtenAt: undefined })
+      if (this.#state.draft.narrative === replaced) this.edit({ narrative: undefined, writtenAt: undefined })
     })
   }
 

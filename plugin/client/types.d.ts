@@ -53,7 +53,7 @@ export interface Status {
   history: [step: number, tokens: number][]
   reminders: boolean
   successor: Successor | null
-  unfinished: boolean
+  unfinished: string | null
   autoOpen: boolean
   steps: number
   narrative: { id: string; text: string; writtenAt: number } | null

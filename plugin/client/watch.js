@@ -7,8 +7,9 @@ const BUSY_POLL_MS = 250
 const POLL_MS = 2000
 
 /**
- * The status is asked for when DSH reports a change that bears on it, and at intervals for what another tab
- * starts. A stream of our own would take one of the browser's six connections for each tab.
+ * The status is asked for when DSH reports a change that bears on it, and at intervals while things are
+ * changing. Else only the engine's revision is, since the status may have to read the session from disk.
+ * A stream of our own would take one of the browser's six connections for each tab.
  * @param {import('./session.js').Session} session
  * @param {(key: string) => any} useProjection
  */
@@ -23,7 +24,9 @@ export function useFreshStatus(session, useProjection) {
     session.refresh()
   }, [session, started, rows[session.id]?.running, context, revision])
   const changing = !state.problem && (isBusy(state) || state.status?.unfinished)
-  useInterval(session.refresh, changing ? BUSY_POLL_MS : POLL_MS)
+  const look =
+    state.problem || changing || rows[session.id]?.running ? session.refresh : session.refreshIfChanged
+  useInterval(look, changing ? BUSY_POLL_MS : POLL_MS)
 }
 
 /**

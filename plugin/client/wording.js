@@ -115,7 +115,7 @@ const PHRASES = {
     'What you send now goes to the new session, unless you cancel.',
     '除非取消，现在发送的消息会转给新会话。',
   ],
-  skipNarrative: ['Go on without it', '不等叙述，继续'],
+  skipNarrative: ['Go on without the narrative', '不等叙述，继续'],
 
   preview: ['Preview', '预览'],
   'preview.title': ['Preview of the brief', '简报预览'],

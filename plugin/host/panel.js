@@ -11,7 +11,7 @@ const CLIENT = new URL('../client/', import.meta.url)
 /** @type {Record<string, string>} */
 const CONTENT_TYPES = { '.js': 'text/javascript', '.css': 'text/css' }
 // The page asks for these unprompted, which must not start a search for Python or cut a back-off short.
-const LOOKS = ['status', 'saving', 'chain', 'origin', 'warnings', 'wasUsed', 'commandResult']
+const LOOKS = ['revision', 'status', 'saving', 'chain', 'origin', 'warnings', 'wasUsed', 'commandResult']
 const ACTIONS = [
   'preview',
   'writeNarrative',

@@ -1,8 +1,8 @@
 """One piece of work that the user waits for, as its flow and the user's buttons share it.
 
 A flow waits in only two places, for the session to stop and for the model, and `cancel` ends both at once.
-Before its first lasting change it calls `commit`. So a cancelled operation has changed nothing, and one that
-has committed runs to its true end.
+Before it changes a session or a saved document, it calls `commit`. So a cancelled operation leaves those as
+they were, and one that has committed runs to its true end.
 """
 
 import threading
@@ -21,8 +21,8 @@ Stage = Literal["waiting", "asking", "working", "cancelling", "finishing"]
 class Cancelled(HandoffError):
     """The user stopped it on purpose, so it is shown as no failure."""
 
-    def __init__(self) -> None:
-        super().__init__("Cancelled. Nothing was changed.", "已取消，没有任何改动。")
+    def __init__(self, en: str = "Cancelled. Nothing was changed.", zh: str = "已取消，没有任何改动。") -> None:
+        super().__init__(en, zh)
 
 
 class Operation:

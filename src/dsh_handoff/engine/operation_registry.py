@@ -58,6 +58,7 @@ class OperationRegistry:
     def __init__(self) -> None:
         self._running: dict[str, Running] = {}
         self._lock = threading.RLock()
+        self.revision = uuid.uuid4().hex  # Differs after every start, end and dismissal, in any session.
 
     def run(
         self,
@@ -123,6 +124,7 @@ class OperationRegistry:
         finally:
             with self._lock:
                 del self._running[running.record.id]
+                self.revision = uuid.uuid4().hex
 
     def _change(self, store: Store, session_id: str, change: Callable[[OperationLog], OperationLog]) -> None:
         """A full disk must not fail the operation itself, whose caller still gets the answer."""
@@ -131,3 +133,4 @@ class OperationRegistry:
                 save_operations(store, session_id, change(load_operations(store, session_id)))
         except (HandoffError, OSError) as error:
             log.warning("An operation could not be recorded: %s", error)
+        self.revision = uuid.uuid4().hex

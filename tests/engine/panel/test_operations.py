@@ -35,14 +35,24 @@ def test_hanging_handoff_is_seen_after_a_reload_and_cancelled_from_another_tab(s
     assert (successors(source), journal(source.host, source)) == ([], [])
 
 
+def test_idle_tab_does_not_keep_reading_its_session(source, open_tab):
+    tab = open_tab(source)
+    called = []
+    for _ in range(2):  # The first look finds a revision that it has not seen.
+        tab.page.wait_for_event("requestfinished", lambda request: request.url.endswith("/revision"))
+    tab.page.on("request", lambda request: called.append(request.url.rpartition("/")[2]))
+    tab.page.wait_for_event("requestfinished", lambda request: request.url.endswith("/revision"))
+    assert "status" not in called
+
+
 def test_handoff_goes_on_without_the_narrative(source, open_tab, hanging):
     tab = open_tab(source)
     source.script(hanging)
     tab.type("/handoff now")
-    tab.click("Go on without it", tab.activity)
+    tab.click("Go on without the narrative", tab.activity)
     successor = only_successor(source)
     tab.expect_shown(successor)
-    expect(tab.card).to_contain_text("chose not to wait for the narrative", use_inner_text=True)
+    expect(tab.card).to_contain_text("narrative was skipped", use_inner_text=True)
     assert "Fix the login bug." in successor.brief
 
 
@@ -75,6 +85,7 @@ def test_command_that_outlives_its_tab_shows_its_true_result(host, source, open_
     if word == "copy":
         tab.command.get_by_role("button").click()
         expect(tab.card).to_contain_text("Copied from")
+        expect(tab.page.get_by_text("Running…")).to_have_count(0)
 
 
 @pytest.mark.parametrize("word", ["save", "copy", "move", "now"])
@@ -100,7 +111,7 @@ def test_copy_goes_on_without_the_narrative(host, source, open_tab, hanging):
     tab = open_tab(source)
     source.script(hanging)
     tab.type(f"/handoff copy {target}")
-    tab.click("Go on without it", tab.activity)
+    tab.click("Go on without the narrative", tab.activity)
     expect(tab.command).to_contain_text("Copied to")
     assert len(host.sessions(target)) == 1
 

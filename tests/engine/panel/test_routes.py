@@ -16,6 +16,7 @@ from dsh_handoff.engine.panel.actions import MAX_TYPED_CHARS
 from dsh_handoff.engine.panel.status import bars_of
 from dsh_handoff.pipeline.pressure import LEVELS, Gauge
 from dsh_handoff.sessions import events as ev
+from dsh_handoff.store.store import Store
 from tests.engine.panel.routes import answer, ask
 from tests.support import Reply, bash, wait_until
 from tests.support.handoffs import hand_off, journal, started, successors, until_asked
@@ -94,6 +95,22 @@ def test_preview_during_a_turn_lets_the_turn_go_on(host, source):
     assert "Half done." in ask(host, "preview", sessionId=source.id)["brief"]
     source.wait_idle()
     assert "Finished." in json.dumps(source.events("assistant/message")[-1])
+
+
+def test_cancel_that_comes_after_the_narrative_still_starts_no_session(host, source):
+    def stages():
+        return [(each["id"], each["stage"]) for each in ask(host, "status", sessionId=source.id)["underWay"]]
+
+    with ThreadPoolExecutor() as beside:
+        with Store(host.home / "dsh-handoff").lock(source.id):
+            handing = beside.submit(answer, host, "handOff", sessionId=source.id)
+            until_asked(source, 2)
+            (working,) = wait_until(lambda: [id for id, stage in stages() if stage == "working"], "the reply")
+            ask(host, "cancel", sessionId=source.id, id=working)
+        assert "No new session was started" in handing.result()["error"]
+    assert ask(host, "status", sessionId=source.id)["ended"]["outcome"] == "cancelled"
+    assert [record["step"] for record in journal(host, source)] == ["cancelled"]
+    assert not successors(source)
 
 
 def test_retry_makes_no_second_successor_but_asking_again_does(host, source):

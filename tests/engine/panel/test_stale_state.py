@@ -183,7 +183,7 @@ def test_controls_stay_put_and_a_double_click_only_discards(source, open_tab, ha
     assert not successors(source)
 
     hand_off_now.click()
-    expect(panel.get_by_role("button", name="Go on without it")).to_be_visible()
+    expect(panel.get_by_role("button", name="Go on without the narrative")).to_be_visible()
     places.append(hand_off_now.bounding_box())
     panel.get_by_role("button", name="Cancel").dblclick(delay=200)
     expect(panel).to_contain_text("Cancelled.")

@@ -45,13 +45,12 @@ def hand_off(services: Services, request: Request) -> Result:
         with _failing(journal):
             asked_user = _write_and_create(services, journal, request, state, workspace)
         if request.call is not None and services.host.is_cancelled(request.call):
-            _call_off(services, journal)
-            raise HandoffError(*wording.CALLED_OFF)
+            services.operation.cancel()
         try:
             services.operation.commit()
         except Cancelled:
             _call_off(services, journal)
-            raise
+            raise Cancelled(*wording.CALLED_OFF) from None
         with _failing(journal):
             if request.more_calls_follow:
                 _finish_after_step(services, journal.handoff)

@@ -17,7 +17,7 @@ _TITLE = Phrase("{title} (hop {hop})", "{title}（交接 {hop}）")
 _HOP_SUFFIX = re.compile(r"(?: \(hop [\d.]+\)|（交接 [\d.]+）)$")
 # DSH cuts a title at 80 bytes, which would take the hop number with it.
 _TITLE_BYTES = 62
-_WITH_CAUSE = Phrase("{what}: {cause}", "{what}：{cause}")
+_WITH_CAUSE = Phrase("{what}. {cause}", "{what}。{cause}")
 _WAKE = "Your first turn was cut short. Carry on from the handoff brief above."
 
 

@@ -21,8 +21,8 @@ _NO_NARRATIVE = Phrase(
     "模型没有给出叙述，因此简报仅由日志生成。{cause}",
 )
 _SKIPPED = Phrase(
-    "The user chose not to wait for the narrative, so the brief was made from the log alone.",
-    "用户选择不等待叙述，因此简报仅由日志生成。",
+    "The narrative was skipped on request, so the brief was made from the log alone.",
+    "已按要求跳过叙述，因此简报仅由日志生成。",
 )
 
 Narrate = Callable[[Services, Request, SessionState, Hold], Request]

@@ -47,6 +47,7 @@ def methods(
 
     return {
         **{f"panel.{name}": method(*route) for name, route in _ROUTES.items()},
+        "panel.revision": Method(object, lambda _: operations.revision, quick=True),
         # Needs no services, so that settings which are bad now can be mended.
         "panel.checkSettings": Method(dict[str, Any], lambda values: settings.refusals(host, values)),
     }

@@ -74,10 +74,11 @@ def last_ending(panel: Panel, session_id: str, handoffs: Sequence[Handoff]) -> O
         return None
     if last.origin == "command" and last.kind not in ("copy", "move"):  # The panel starts only these two.
         return None
-    since = [handoff for handoff in handoffs if handoff.created_at >= last.started_at]
-    if last.outcome == "failed" and any(handoff.has_taken_over and handoff.has_ended for handoff in since):
+    # A failure is mended by any handoff since it began, and a warning is outdated by the next one.
+    since = last.started_at if last.outcome == "failed" else last.ended_at
+    if any(h.created_at >= since and h.has_taken_over and h.has_ended for h in handoffs):
         return None
-    lasts = last.outcome in ("failed", "warned") and last.origin != "command"
+    lasts = last.origin == "queue" or (last.outcome in ("failed", "warned") and last.origin != "command")
     return last if lasts or time.time() - last.ended_at < _NEWS_SECONDS else None
 
 

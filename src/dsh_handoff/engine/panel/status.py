@@ -7,6 +7,7 @@ from dsh_handoff.engine.panel.activity import UnderWay, last_ending, under_way
 from dsh_handoff.engine.panel.context import About, KeptNarrative, Panel
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.pressure import LEVELS, SMALL_CONTEXT_TOKENS, Level, Reading
+from dsh_handoff.store.journal import Kind
 from dsh_handoff.store.operations import OperationRecord
 from dsh_handoff.validation import Camel
 
@@ -38,7 +39,7 @@ class Status(Camel, frozen=True, kw_only=True):
     history: list[tuple[int, int]]
     reminders: bool
     successor: Successor | None
-    unfinished: bool  # A handoff is on its way, so the status is about to change.
+    unfinished: Kind | None  # What the journal has on its way, so the status is about to change.
     auto_open: bool
     steps: int
     narrative: KeptNarrative | None
@@ -72,7 +73,9 @@ def status(panel: Panel, about: About) -> Status:
         history=list({**dict(session.gauge.history), reading.steps: reading.context_tokens}.items()),
         reminders=not services.store.is_quiet(session.info.id),
         successor=successors[-1] if successors else None,
-        unfinished=any(handoff.is_unfinished_handoff for handoff in handoffs),
+        unfinished=next(
+            (h.kind for h in handoffs if h.is_unfinished_handoff or h.is_unfinished_relocation), None
+        ),
         auto_open=services.config.auto_open_new_session,
         steps=reading.steps,
         under_way=list(under_way(panel, about.session_id, handoffs)),
