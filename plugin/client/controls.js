@@ -73,5 +73,9 @@ export function SessionLink({ link }) {
   const row = useOpenableRow(link.sessionId)
   const title = row?.title || link.title || t('untitled')
   if (row) return h(Button, { look: 'link', onClick: () => openSession(link.sessionId) }, title)
-  return h('span', null, t('elsewhere', { title, where: t(`agent.${link.agent}`) }))
+  return h(
+    'span',
+    null,
+    t('elsewhere', { title, where: [link.agent, t('gone')].filter(Boolean).join(' · ') }),
+  )
 }

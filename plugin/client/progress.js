@@ -71,7 +71,7 @@ export function Answer({ text }) {
       .split(SESSION_ID)
       .map((part, index) =>
         index % 2 && rows[part]
-          ? h(SessionLink, { key: index, link: { sessionId: part, title: rows[part].title, agent: 'dsh' } })
+          ? h(SessionLink, { key: index, link: { sessionId: part, title: rows[part].title } })
           : inline(part),
       )
     return h('p', { key, className: line.startsWith(WARNING_SIGN) ? 'dho-note' : undefined }, parts)

@@ -64,7 +64,7 @@ export interface Status {
 export interface Link {
   sessionId: string
   title: string
-  agent: string
+  agent?: string
 }
 
 export interface ChainLink extends Link {

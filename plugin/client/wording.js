@@ -135,9 +135,7 @@ const PHRASES = {
   'chain.move': ['move', '迁移'],
   untitled: ['Untitled session', '未命名会话'],
   elsewhere: ['{title} ({where})', '{title}（{where}）'],
-  'agent.dsh': ['archived or deleted', '已归档或删除'],
-  'agent.claude': ['Claude Code', 'Claude Code'],
-  'agent.codex': ['Codex', 'Codex'],
+  gone: ['cannot be opened here', '无法在此打开'],
 
   relocate: ['Copy or move to another workspace', '复制或迁移到其他工作区'],
   'relocate.hint': [

@@ -21,7 +21,9 @@ Stage = Literal["waiting", "asking", "working", "cancelling", "finishing"]
 class Cancelled(HandoffError):
     """The user stopped it on purpose, so it is shown as no failure."""
 
-    def __init__(self, en: str = "Cancelled. Nothing was changed.", zh: str = "已取消，没有任何改动。") -> None:
+    def __init__(
+        self, en: str = "Cancelled. Nothing was changed.", zh: str = "已取消，没有任何改动。"
+    ) -> None:
         super().__init__(en, zh)
 
 

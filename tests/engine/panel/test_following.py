@@ -90,7 +90,9 @@ def test_text_from_a_session_stays_text(host, session, open_tab):
     markup = "<b id=made>{title}</b> ![chart](chart.png) [notes](notes.html)"
     host.model.title = "<i id=made>{where}</i>"
     session.prompt(f"Keep {markup} as it is.")
-    tab = open_tab(hand_off(session, summary=f"Kept {markup}\n```\n# not a heading\n```"))
+    tab = open_tab(
+        hand_off(session, summary=f"Kept {markup}\n```\n# not a heading\n```\n~~~\n# not a heading\n~~~")
+    )
     tab.card.locator("summary").click()
     expect(tab.card).to_contain_text(f"Keep {markup} as it is.")
     expect(tab.card.get_by_role("button").first).to_have_text(host.model.title)

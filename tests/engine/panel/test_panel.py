@@ -51,6 +51,13 @@ def test_word_and_bars_follow_the_pressure(host, source, open_tab):
     assert 'level="recommended"' in source.requests()[-1].text
 
 
+def test_many_turns_in_a_small_context_are_explained(source, open_tab):
+    for _ in range(19):
+        source.prompt("Go on.")
+    panel = open_tab(source).open_panel()
+    expect(panel).to_contain_text("turn 20. That alone asks for no handoff while the context is under 64K")
+
+
 def test_one_click_hands_off_with_the_choices_and_keeps_the_draft(source, open_tab):
     tab = open_tab(source)
     tab.composer.fill("A half-written thought")

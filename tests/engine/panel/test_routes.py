@@ -75,7 +75,7 @@ def test_preview_writes_nothing_and_shows_no_secret(host, session):
     narrative = ask(host, "status", sessionId=session.id)["narrative"]
     assert token not in json.dumps([preview, narrative])
     assert narrative["text"].startswith("## State\nUsed <redacted:")
-    assert sum(preview["redacted"].values()) == 3
+    assert sum(preview["redacted"].values()) == preview["brief"].count("<redacted:api") >= 3
     assert (session.events("user/message"), session.events("assistant/message")) == messages
     assert not journal(host, session)
     assert not (session.workspace / ".dsh").exists()

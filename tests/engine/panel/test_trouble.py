@@ -52,6 +52,8 @@ def test_first_install_leads_to_an_engine_from_the_plugins_page(new_host, open_t
     expect(trouble.get_by_role("status")).to_contain_text("Step 3 of 4")
     expect(trouble).to_contain_text("Downloading from //index/msgspec")
     expect(trouble.get_by_role("timer")).not_to_have_text("0:00")
+    other.page.reload()
+    expect(other.activity).to_contain_text("正在安装引擎")
     tab.click("Cancel", trouble)
     expect(other.page.locator(".dho-command").last).to_contain_text("安装已取消")
     wait_until(lambda: not psutil.pid_exists(int((tmp_path / "pid").read_text())), "the installer to end")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from dsh_handoff.agents.registry import title_of
 from dsh_handoff.engine.panel.context import About, Panel
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.phrase import Phrase
@@ -17,7 +18,7 @@ class OfBrief(Camel, frozen=True):
 class Link(Camel, frozen=True):
     session_id: str
     title: str  # As it was at the handoff. The page shows the present one where DSH has it.
-    agent: str = "dsh"
+    agent: str = ""  # As people call it. Shown for a session that the page cannot open.
 
 
 class ChainLink(Link, frozen=True, kw_only=True):
@@ -99,4 +100,4 @@ def chain(panel: Panel, about: About) -> list[ChainLink]:
 
 
 def _source(handoff: Handoff) -> Link:
-    return Link(handoff.source.id, handoff.title, handoff.source.agent)
+    return Link(handoff.source.id, handoff.title, title_of(handoff.source.agent))
