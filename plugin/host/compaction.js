@@ -131,7 +131,13 @@ export class CompactionNotes {
 
   /** @returns {Pick<import('./seam.js').Operations, 'surface'>} */
   operations() {
-    return { surface: async ({ sessionId }) => surfaceOf(this.#ctx, await agentOf(this.#ctx, sessionId)) }
+    return {
+      surface: async ({ sessionId }) => {
+        const agent = await agentOf(this.#ctx, sessionId)
+        await this.#whileIdle(agent) // Or a note that is on its way would count as missing.
+        return surfaceOf(this.#ctx, agent)
+      },
+    }
   }
 
   /** @param {Agent} agent */

@@ -18,6 +18,9 @@ export class Confirmations {
       },
       { prepend: true },
     )
+    ctx.on('agent/status', (/** @type {any} */ { agent, status }) => {
+      if (status === 'idle') this.#refusals.delete(agent)
+    })
   }
 
   /** @param {import('./dsh.js').Agent} agent */

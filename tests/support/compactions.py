@@ -9,11 +9,11 @@ OVERFLOW = Reply("This model's maximum context length was exceeded.", status=400
 KEPT_NOTHING = "Some work was done."
 
 
-def window_row(window=128_000):
-    """A patch row for `Host`. DSH compacts this window from 54,464 tokens, and keeps 19,200 of them."""
-    model = {"id": "deepseek-flash", "contextWindow": window}
+def window_row():
+    """A patch row for `Host`. DSH compacts this window from 54,464 tokens, and keeps 19,200."""
+    window = {"models": [{"id": "deepseek-flash"}], "defaultContextWindow": 128_000, "maxTokens": 8000}
     retries = {"mode": "normal", "maxRetries": 2, "backoff": {"initialDelayMs": 5}}
-    return {"id": "llm-deepseek", "config": {"models": [model], "maxTokens": 8000, "retryPolicy": retries}}
+    return {"id": "llm-deepseek", "config": {**window, "retryPolicy": retries}}
 
 
 def long_step(tokens, action=None, **usage):

@@ -99,17 +99,14 @@ def ask_for_narrative(
 
 
 def _prompt(services: Services, state: SessionState, focus: str, scope: Phrase, with_history: bool) -> str:
+    surface = Surfaces(services.host.connection).surface(state.id)
+    # The history lacks what was compacted away if its note is late, or is switched off.
+    lost = f"{ledger_note(services, surface)}\n\n" if with_history and surface.owed == "ledger" else ""
     with services.publisher(state.id) as publisher:
         contents = services.compose(publisher, state, None, focus)
         instruction = _instruction(contents.language, scope, contents.focus)
         if with_history:
-            surface = Surfaces(services.host.connection).surface(state.id)
-            # The history lacks what was compacted away if its note is late, or is switched off.
-            return (
-                f"{ledger_note(services, surface)}\n\n{instruction}"
-                if surface.owed == "ledger"
-                else instruction
-            )
+            return lost + instruction
         recent = b"".join(deque(publisher.digest.transcript(), maxlen=2)).decode()
         ledger = publisher.brief(publisher.open("document"), contents).text
     return "\n\n".join([ledger, end_of(recent, _RECENT_CHARS), instruction])

@@ -138,6 +138,12 @@ def test_where_dsh_only_prunes_the_model_learns_once_of_recall(at_work):
     assert "\n2345\n" in recall(at_work, {"query": "2345"})[0]
 
 
+def test_it_promises_no_output_that_recall_does_not_keep(host, at_work):
+    host.configure(transcriptToolOutput=False)
+    at_work.prompt("Count.", bash("seq 1 4000"), Reply(calls=[bash("true")], input_tokens=55_000))
+    assert at_work.events("compaction/prune") and not messages(at_work, COMPACTION_KIND)
+
+
 @pytest.mark.parametrize("word", ["save", "now", "copy"])
 @pytest.mark.parametrize("restoring", [True, False], ids=["on", "off"])
 def test_a_side_request_sees_the_rules_once(host, at_work, word, restoring):

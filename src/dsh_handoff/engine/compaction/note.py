@@ -31,9 +31,9 @@ _PRUNED = Phrase(
 )
 _NO_ROOM = Phrase(
     "This session was compacted, and there is no room here for its record. The user's earlier words still "
-    "hold: read them with `handoff_recall`, ref {ref}. It also searches all that was compacted away.",
+    "hold: read them with `handoff_recall`, ref {ref}. It also searches what was compacted away.",
     "本会话已被压缩，这里放不下它的记录。用户此前的话仍然有效：请用 `handoff_recall` 读取 ref {ref}。"
-    "它也能检索所有被压缩掉的内容。",
+    "它也能检索被压缩掉的内容。",
 )
 
 
@@ -44,7 +44,9 @@ class Addition(Camel, frozen=True):
 
 def additions(services: Services, surface: Surface) -> list[Addition]:
     """Returns the note that is owed, after a short replacement for each earlier one that is still shown."""
-    if not services.config.restore_after_compaction:
+    config = services.config
+    recall_has_output = config.transcript and config.transcript_tool_output
+    if not config.restore_after_compaction or (surface.owed == "pointer" and not recall_has_output):
         return []
     if surface.owed == "pointer":
         occasion, text = "pruning", _PRUNED(language_of(services, surface.session_id))

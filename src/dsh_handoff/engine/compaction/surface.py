@@ -53,4 +53,5 @@ class Surface(Camel, frozen=True, kw_only=True):
 
 class Surfaces(Operations):
     @operation
-    def surface(self, session_id: str) -> Surface: ...
+    def surface(self, session_id: str) -> Surface:
+        """In an idle session it waits for a note that is owed, and that needs the digest."""
