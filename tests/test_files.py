@@ -1,7 +1,9 @@
 import errno
+from pathlib import Path
 
 import pytest
 
+from dsh_handoff import files
 from dsh_handoff.files import write_whole
 from dsh_handoff.sessions.events import SessionInfo
 from dsh_handoff.store.journal import Handoff
@@ -37,3 +39,23 @@ def test_a_shared_folder_keeps_its_own_rules_and_its_own_files_visible(workspace
     for path in (*copies, workspace / "docs/guide.md", workspace / "docs/a.log"):
         path.touch()
     assert git(workspace, "status", "--porcelain", "-uall") == "?? docs/guide.md\n"
+
+
+@pytest.mark.parametrize("busy", ["replace", "read_bytes"])
+def test_a_record_that_is_read_while_it_is_replaced_goes_through_on_windows(tmp_path, monkeypatch, busy):
+    """Windows refuses to replace a file that is open, and to open one that is being replaced."""
+    store, original, refusals = Store(tmp_path), getattr(Path, busy), [PermissionError(13, "Denied")] * 3
+
+    def refuse_at_first(path, *arguments):
+        if refusals and path.name.startswith("journal"):
+            raise refusals.pop()
+        return original(path, *arguments)
+
+    store.save(HANDOFF)
+    monkeypatch.setattr(files, "_BUSY_WAITS", (0, 0, 0))
+    monkeypatch.setattr(Path, busy, refuse_at_first)
+    store.save(HANDOFF)
+    assert (store.load(HANDOFF.id), refusals) == (HANDOFF, [])
+    refusals += [PermissionError(13, "Denied")] * 4
+    with pytest.raises(PermissionError):
+        store.save(store.load(HANDOFF.id))

@@ -15,6 +15,8 @@ class Gate {
   opened = Promise.withResolvers()
   cancelled = new AbortController()
   endTurn = false
+  /** How long it stays shut once its engine has died, for the next to take it over. */
+  graceMs = 0
 
   /**
    * Returns when the engine lets go, or the turn is aborted.
@@ -86,9 +88,7 @@ export class Holds {
         const [agent, gate] = this.#find(token)
         gate.endTurn ||= endTurn
         gate.tokens.delete(token)
-        if (gate.tokens.size > 0) return
-        this.#gates.delete(agent)
-        gate.opened.resolve()
+        this.#openIfFree(agent, gate)
       },
     })
   }
@@ -98,9 +98,31 @@ export class Holds {
     return this.#find(token)[1].cancelled.signal
   }
 
+  /**
+   * @param {Agent} agent
+   * @param {number} graceMs
+   */
+  outliveEngine(agent, graceMs) {
+    const gate = this.#gates.get(agent)
+    if (gate) gate.graceMs = graceMs
+  }
+
   releaseAll() {
-    for (const gate of this.#gates.values()) gate.opened.resolve()
-    this.#gates.clear()
+    for (const [agent, gate] of this.#gates) {
+      gate.tokens.clear()
+      if (gate.graceMs) setTimeout(() => this.#openIfFree(agent, gate), gate.graceMs).unref()
+      else this.#openIfFree(agent, gate)
+    }
+  }
+
+  /**
+   * @param {Agent} agent
+   * @param {Gate} gate
+   */
+  #openIfFree(agent, gate) {
+    if (gate.tokens.size > 0 || this.#gates.get(agent) !== gate) return
+    this.#gates.delete(agent)
+    gate.opened.resolve()
   }
 
   /**

@@ -31,7 +31,9 @@ export interface Operations {
   holdBetweenTurns: Operation<{ sessionId: string }, TurnEnd>
   interrupt: Operation<{ sessionId: string, subagentId: string }, void>
   isCancelled: Operation<{ call: number }, boolean>
+  isListed: Operation<{ sessionId: string, cwd: string }, boolean>
   isRunning: Operation<{ sessionId: string, kind: "job" | "subagent", id: string }, boolean>
+  keepHeld: Operation<{ sessionId: string }, void>
   lastModel: Operation<{ sessionId: string }, Model | null | undefined>
   logFolders: Operation<{ sessionId: string, cwd: string }, OldAndNew>
   modelLimits: Operation<{ sessionId: string, model: Model }, ModelLimits>
@@ -41,6 +43,7 @@ export interface Operations {
   presets: Operation<unknown, Array<Preset>>
   providers: Operation<unknown, Array<string>>
   release: Operation<{ token: number, endTurn: boolean }, void>
+  relist: Operation<{ sessionId: string }, void>
   reload: Operation<{ sessionId: string }, void>
   resumeGoal: Operation<{ sessionId: string }, void>
   resumeQueue: Operation<{ sessionId: string }, void>
@@ -52,7 +55,6 @@ export interface Operations {
   subagents: Operation<{ sessionId: string }, Array<Subagent>>
   surface: Operation<{ sessionId: string }, Surface>
   takeQueued: Operation<{ sessionId: string, messageIds: Array<string>, to: string | null | undefined }, void>
-  unlist: Operation<{ sessionId: string }, void>
   unload: Operation<{ sessionId: string }, void>
   workspaces: Operation<unknown, Array<Workspace> | null | undefined>
   writeMoved: Operation<{ sessionId: string, cwd: string, brief: Message }, void>

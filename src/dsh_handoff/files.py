@@ -3,8 +3,26 @@
 import os
 import sys
 import tempfile
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Two seconds in all. Elsewhere a refusal is final.
+_BUSY_WAITS = (0.005, 0.015, 0.03, 0.05, 0.1, 0.3, 0.5, 1.0) if sys.platform == "win32" else ()
+
+
+def once_free(action: Callable[[], T]) -> T:
+    """Repeats a file operation that Windows refuses for as long as somebody else has the file open."""
+    for wait in _BUSY_WAITS:
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(wait)
+    return action()
 
 
 def make_private_folder(folder: Path) -> None:
@@ -23,6 +41,6 @@ def write_whole(path: Path, data: bytes | Iterable[bytes], mode: int = 0o600) ->
             if sys.platform != "win32":
                 os.fchmod(descriptor, mode)
             os.fsync(descriptor)
-        Path(temporary).replace(path)
+        once_free(partial(Path(temporary).replace, path))
     finally:
         Path(temporary).unlink(missing_ok=True)

@@ -30,8 +30,12 @@ class Trap:
         host.record_interpreter(launcher)
 
     def set(self, point, effect):
-        """`effect` is "kill engine", "kill dsh", "fail" (as the host would) or "disk full"."""
+        """`effect` is "kill engine", "kill dsh", "fail" (as the host would), "disk full" or "pause"."""
         self._file.write_text(json.dumps([point, effect]))
+
+    def resume(self):
+        """Ends a "pause"."""
+        self._file.with_suffix(".resume").touch()
 
     @property
     def fired(self):

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import sys
+import time
 from pathlib import Path
 
 from dsh_handoff.engine import host, rpc
@@ -20,6 +21,11 @@ def _run_trapped_engine(trap_file):
                 return
             trap_file.unlink()
         except (FileNotFoundError, ValueError):
+            return
+        if effect == "pause":
+            while not trap_file.with_suffix(".resume").exists():
+                time.sleep(0.01)
+            trap_file.with_suffix(".resume").unlink()
             return
         if effect == "fail":
             raise host.HostFailed("Refused for the test.")

@@ -1,6 +1,7 @@
 // Moving a session under its own id. DSH has no call for that, so this module, and no other, uses its
 // private parts: the effect that owns an agent, the controller's table of loads under way, three members
-// of the agent, and the hook that sees an event before it is sent. `canMove` says whether they are there.
+// of the agent, the hook that sees an event before it is sent, and the registry's index of headers.
+// `canMove` says whether they are there.
 
 import { dirname } from 'node:path'
 import { agentOf, lastEvent, required, wake } from '../dsh.js'
@@ -186,6 +187,20 @@ export function moveOperations(ctx, holds) {
       const session = unloaded.get(sessionId)
       if (!session) throw new Failure('The session was loaded again meanwhile.', '会话在此期间又被加载了。')
       await session.writeIn(cwd, brief)
+    },
+
+    async keepHeld({ sessionId }) {
+      holds.outliveEngine(await agentOf(ctx, sessionId), REPAIR_WAIT_MS)
+    },
+
+    async relist({ sessionId }) {
+      const registry = required(ctx, 'workspaceRegistry')
+      const { header } = await required(ctx, 'sessionPersistence').stat(sessionId)
+      // DSH does not start while two workspaces list one session, and hides a listing that is out of date.
+      for (const workspace of registry.list()) await workspace.detachSession(sessionId)
+      // Unless the session is loaded here, the registry goes by the header that it saw before the move.
+      if (!ctx.agents.get(sessionId)) await registry.indexHeader(header)
+      await (await registry.create(header.cwd)).attachSession(sessionId)
     },
 
     reload: ({ sessionId }) => reload(sessionId),

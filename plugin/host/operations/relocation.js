@@ -43,10 +43,10 @@ export function relocationOperations(ctx, holds) {
       await ctx.sessions.flush(session)
     },
 
-    // DSH does not start while two workspaces list one session, and hides a listing that is out of date.
-    async unlist({ sessionId }) {
-      for (const workspace of required(ctx, 'workspaceRegistry').list())
-        await workspace.detachSession(sessionId)
+    isListed({ sessionId, cwd }) {
+      const shows = (/** @type {any} */ { path, sessionIds }) =>
+        path === cwd && sessionIds.includes(sessionId)
+      return ctx.get('workspaceRegistry')?.list().some(shows) ?? true
     },
 
     async resumeGoal({ sessionId }) {

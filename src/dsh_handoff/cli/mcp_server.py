@@ -23,6 +23,7 @@ from dsh_handoff.pipeline.arguments import NarrativeArguments, parse_arguments
 from dsh_handoff.recall.present import RecallArguments, recall
 from dsh_handoff.recall.search import stored_chunks
 from dsh_handoff.sessions.marker import LOAD_TOOL
+from dsh_handoff.store.passages import chunks_for_refs
 from dsh_handoff.store.store import Store
 
 
@@ -59,7 +60,8 @@ def _load(request: _Request, arguments: _LoadArguments) -> str:
 
 def _recall(request: _Request, arguments: RecallArguments) -> str:
     store = Store.default()
-    return recall(stored_chunks(store, handoffs_in(store, request.project)), arguments)
+    chunks_of = chunks_for_refs if arguments.ref else stored_chunks
+    return recall(chunks_of(store, handoffs_in(store, request.project)), arguments)
 
 
 class _Tool(NamedTuple):

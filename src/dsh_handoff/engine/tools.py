@@ -12,6 +12,7 @@ from dsh_handoff.errors import BadInput
 from dsh_handoff.pipeline.arguments import HandoffArguments, parse_arguments
 from dsh_handoff.recall.present import RecallArguments, recall
 from dsh_handoff.recall.search import stored_chunks
+from dsh_handoff.store.passages import chunks_for_refs
 
 
 def _session_handoff(services: Services, call: ToolCall, arguments: HandoffArguments) -> ToolAnswer:
@@ -32,7 +33,8 @@ def _session_handoff(services: Services, call: ToolCall, arguments: HandoffArgum
 
 def _handoff_recall(services: Services, call: ToolCall, arguments: RecallArguments) -> ToolAnswer:
     with services.digest(call.session_id) as digest:
-        earlier = stored_chunks(services.store, services.store.chain(digest.received))
+        chunks_of = chunks_for_refs if arguments.ref else stored_chunks
+        earlier = chunks_of(services.store, services.store.chain(digest.received))
         try:
             text = recall(chain(digest.transcript(), earlier), arguments)
         except BadInput:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from dsh_handoff.agents.registry import HOST
 from dsh_handoff.errors import HandoffError
-from dsh_handoff.files import write_whole
+from dsh_handoff.files import once_free, write_whole
 from dsh_handoff.store.hop_labels import label_hops
 from dsh_handoff.store.layout import Layout
 
@@ -39,7 +39,7 @@ FORMAT = max(_MIGRATIONS)
 def stored_format(layout: Layout) -> int | None:
     """The store's format number, or None for a new store. Refuses one that this version cannot read."""
     try:
-        text = layout.format.read_text("utf-8-sig", errors="replace").strip()
+        text = once_free(layout.format.read_bytes).decode("utf-8-sig", errors="replace").strip()
     except (FileNotFoundError, NotADirectoryError):
         return None
     if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from dsh_handoff.agents.dsh.places import dsh_log
+from dsh_handoff.files import once_free
 from dsh_handoff.sessions.lines import Extent, Line, read_lines
 from dsh_handoff.store.journal import Handoff
 from dsh_handoff.store.relocations import load_relocation
@@ -35,7 +36,7 @@ class LogFolders:
 
     def set_aside(self) -> None:
         self._shelf.mkdir(mode=0o700, exist_ok=True)
-        self.old.rename(self._backup)
+        _rename(self.old, self._backup)
 
     def settle(self) -> bool:
         """Whether the session is now in its new place."""
@@ -45,9 +46,9 @@ class LogFolders:
                 return False
             for entry in self._backup.iterdir():
                 if not entry.name.startswith("session.") and not (self.new / entry.name).exists():
-                    entry.rename(self.new / entry.name)  # Another plugin's.
+                    _rename(entry, self.new / entry.name)  # Another plugin's.
             # In one step, so that half a backup is never taken for a whole one.
-            self._backup.rename(self._shelf / "spent")
+            _rename(self._backup, self._shelf / "spent")
         shutil.rmtree(self._shelf, ignore_errors=True)
         log = dsh_log(self.new)
         return log is not None and _value(next(_lines(log))).get("cwd") == self.handoff.successor.settings.cwd
@@ -55,8 +56,8 @@ class LogFolders:
     def roll_back(self) -> None:
         if self._backup.exists():
             if self.new.exists():
-                self.new.rename(self._shelf / "rejected")
-            self._backup.rename(self.old)
+                _rename(self.new, self._shelf / "rejected")
+            _rename(self._backup, self.old)
         shutil.rmtree(self._shelf, ignore_errors=True)
 
     @property
@@ -80,6 +81,10 @@ def repair_moves(store: Store) -> list[str]:
                 place = handoff.successor.settings.cwd if folders.settle() else handoff.source.cwd
                 repaired.append(f"Repaired an interrupted move: {handoff.source.id} is whole, in {place}.")
     return repaired
+
+
+def _rename(old: Path, new: Path) -> None:
+    once_free(lambda: old.rename(new))
 
 
 def _begins_with(log: Path | None, earlier: Path | None) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.store.journal import Handoff
-from dsh_handoff.store.store import Store
+from dsh_handoff.store.store import Store, damaged, read_json
 
 History = Literal["full", "summary"]
 
@@ -20,6 +20,9 @@ class Relocation(Struct, frozen=True, kw_only=True, rename="camel"):
     # A move's brief is made when its turn ends, perhaps by another engine.
     narrative: Narrative | None
     notes: tuple[tuple[str, str], ...] = ()
+    actions: int | None = (
+        None  # How many commands and edits the source had made. Version 0.2.0 kept no count.
+    )
     recovered: bool = False  # Finished after a crash, so its caller never learnt of it.
     folders: tuple[str, str] | None = None  # Of a moving session's log: the old one and the new.
 
@@ -29,4 +32,7 @@ def save_relocation(store: Store, handoff: Handoff, relocation: Relocation) -> N
 
 
 def load_relocation(store: Store, handoff: Handoff) -> Relocation:
-    return msgspec.json.decode((store.layout.handoff(handoff.id).relocation).read_bytes(), type=Relocation)
+    path = store.layout.handoff(handoff.id).relocation
+    if (relocation := read_json(path, Relocation)) is None:
+        raise damaged(path)
+    return relocation

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.refs import session_tag
 from dsh_handoff.errors import HandoffError
-from dsh_handoff.files import make_private_folder, write_whole
+from dsh_handoff.files import make_private_folder, once_free, write_whole
 from dsh_handoff.home import dsh_home
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.sessions.marker import END_MARKER
@@ -73,7 +73,7 @@ class Store:
         """Marks a handoff as failed by renaming its record, which even a full disk allows."""
         files = self.layout.handoff(handoff_id)
         with suppress(FileNotFoundError):
-            files.journal.replace(files.abandoned_journal)
+            once_free(lambda: files.journal.replace(files.abandoned_journal))
 
     def load(self, handoff_id: str) -> Handoff | None:
         """The id may come from a log or a document, so it is checked before it becomes a path."""
@@ -130,7 +130,7 @@ class Store:
     def brief(self, handoff_id: str) -> str:
         path = self.layout.handoff(handoff_id).brief
         with suppress(UnicodeDecodeError):
-            if END_MARKER in (text := path.read_bytes().decode()):
+            if END_MARKER in (text := once_free(path.read_bytes).decode()):
                 return text
         raise HandoffError(*_BRIEF_DAMAGED.filled(path=path))
 
@@ -179,18 +179,9 @@ class Store:
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Excludes other threads and processes, and is let go when its holder dies."""
-        from filelock import FileLock, Timeout  # Slow to import, and most commands take no lock.
-
         path = self.layout.lock(name)
         self._prepare(path.parent)
-        try:
-            held = FileLock(path, mode=0o600).acquire(timeout=_LOCK_WAIT_SECONDS)
-        except Timeout:
-            raise HandoffError(
-                "Another handoff of this session is still under way. Try again.",
-                "本会话的另一次交接仍在进行。请重试。",
-            ) from None
-        with held:
+        with locked(path, _LOCK_WAIT_SECONDS):
             yield
 
     def _load_unless_damaged(self, handoff_id: str) -> Handoff | None:
@@ -208,7 +199,22 @@ class Store:
         if raised:
             self.write(path, b"")
         else:
-            path.unlink(missing_ok=True)
+            once_free(lambda: path.unlink(missing_ok=True))
+
+
+@contextmanager
+def locked(path: Path, wait_seconds: float) -> Iterator[None]:
+    from filelock import FileLock, Timeout  # Slow to import, and most commands take no lock.
+
+    try:
+        held = FileLock(path, mode=0o600).acquire(timeout=wait_seconds)
+    except Timeout:
+        raise HandoffError(
+            "Another handoff of this session is still under way. Try again.",
+            "本会话的另一次交接仍在进行。请重试。",
+        ) from None
+    with held:
+        yield
 
 
 def chunks_of(path: Path) -> Iterator[bytes]:
@@ -219,8 +225,12 @@ def chunks_of(path: Path) -> Iterator[bytes]:
 
 def read_json(path: Path, shape: type[T]) -> T | None:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=shape)
+        return msgspec.json.decode(once_free(path.read_bytes), type=shape)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (msgspec.DecodeError, UnicodeDecodeError):
-        raise HandoffError(*_DAMAGED.filled(path=path)) from None
+        raise damaged(path) from None
+
+
+def damaged(path: Path) -> HandoffError:
+    return HandoffError(*_DAMAGED.filled(path=path))

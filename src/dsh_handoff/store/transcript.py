@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from dsh_handoff.brief.markdown import fenced, one_line
+from dsh_handoff.files import once_free
 
 OPENER = "\n## § ".encode()
 _CHUNK_BYTES = 2**20
@@ -52,7 +53,7 @@ def chunks(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def file_chunks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
+    with once_free(lambda: path.open("rb")) as file:
         yield from chunks(file)
 
 

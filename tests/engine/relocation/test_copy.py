@@ -10,6 +10,7 @@ from tests.engine.relocation.helpers import (
     attempt,
     briefs,
     copy,
+    ended,
     listed_in,
     pwd,
     relocation_call,
@@ -346,3 +347,32 @@ def test_a_headless_run_copies_waits_for_the_copy_and_cannot_move(new_host, work
     assert run.returncode == 0, run.stderr
     assert (target / "done.txt").exists()
     assert "no workspaces to move between" in host.model.requests()[1].text
+
+
+@pytest.mark.parametrize("since", ["a command", "messages", "a move of the copy", "the workspace's removal"])
+def test_copying_again_makes_a_new_copy_if_the_earlier_is_behind_or_gone(host, source, target, since):
+    first = copy(source, target)
+    work = [bash("touch more.py")] * (since == "a command")
+    if since == "messages":
+        source.prompt("The port is 9090.")
+    elif since == "a move of the copy":
+        first.command(f"/handoff move {host.workspace()}")
+        assert ended(first) == "done"
+    elif since == "the workspace's removal":
+        host.client.call("workspace/delete", request={"workspaceId": host.client.add_workspace(target)})
+
+    source.prompt("Copy it again.", *work, relocation_call(target))
+
+    result = source.tool_results()[-1]["meta"]
+    assert (result["status"], listed_in(host.open(result["sessionId"]))) == ("created", [target])
+    assert result["sessionId"] != first.id
+
+
+def test_the_command_takes_a_path_from_the_sessions_directory_and_copies_anew_after_more_work(
+    host, source, target
+):
+    for count in (1, 2):
+        source.script("## State\nThe same.")
+        assert source.command(f"/handoff copy ../{target.name}")["kind"] == "success"
+        assert len(host.sessions(target)) == count
+        source.prompt("The port is 9090.")

@@ -30,13 +30,13 @@ MOVE_POINTS = {
     "before call writeMoved": False,
     "after call writeMoved": True,
     "after call reload": True,
-    "after call unlist": True,
-    "after call attach": True,
+    "before call relist": True,
+    "after call relist": True,
     "after save created": True,
     "after save done": True,
 }
 # A restart of DSH is slow, and these leave the same on disk as a point beside them.
-ALIKE_ON_DISK = ("after call unload", "after call reload", "after call attach", "after save done")
+ALIKE_ON_DISK = ("after call unload", "after call reload", "after call relist", "after save done")
 KILLS = [(point, "kill engine") for point in MOVE_POINTS]
 KILLS += [(point, "kill dsh") for point in MOVE_POINTS if point not in ALIKE_ON_DISK]
 
@@ -104,7 +104,7 @@ def test_a_failure_rolls_back_and_keeps_the_queue(trapped, target, point, effect
 def test_a_failure_after_the_arrival_is_made_good_at_the_next_start(trapped, target):
     source = at_work(trapped)
     before = source.events()
-    crash(trapped, "before call attach", "fail", lambda: source.command(f"/handoff move {target}"))
+    crash(trapped, "before call relist", "fail", lambda: source.command(f"/handoff move {target}"))
     assert pwd(source) == target
     psutil.Process(trapped.engine_pid()).kill()
     source.command("/handoff")

@@ -100,3 +100,10 @@ def test_the_tool_costs_a_request_under_a_thousand_bytes():
         "history",
     ]
     assert tool["parameters"]["required"] == ["target", "summary"]
+
+
+@pytest.mark.parametrize(
+    ("name", "found"), [("../../Docs", "Docs"), ("..", "a"), (".", "a/api"), ("'./'", "a/api")]
+)
+def test_a_path_that_opens_with_dots_starts_at_the_sessions_directory(home, known, name, found):
+    assert resolve_target(name, known, str(home / "a/api")) == home / found

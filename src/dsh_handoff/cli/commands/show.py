@@ -42,11 +42,11 @@ def command(name: str, as_json: bool) -> None:
 def _show_passage(ref: str, as_json: bool) -> None:
     from dsh_handoff.pipeline.archive import handoffs_in
     from dsh_handoff.recall.passages import read_passages
-    from dsh_handoff.recall.search import stored_chunks
+    from dsh_handoff.store.passages import chunks_for_refs
     from dsh_handoff.store.store import Store
 
     store = Store.default()
-    passages = read_passages(stored_chunks(store, handoffs_in(store, None)), ref)
+    passages = read_passages(chunks_for_refs(store, handoffs_in(store, None)), ref)
     if as_json:
         objects = [passage._asdict() for passage in passages]
         output.say_json(objects if len(objects) > 1 else objects[0])

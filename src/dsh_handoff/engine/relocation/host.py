@@ -67,7 +67,16 @@ class RelocatingHost(Operations):
     def retitle(self, session_id: str, title: str) -> None: ...
 
     @operation
-    def unlist(self, session_id: str) -> None: ...
+    def is_listed(self, session_id: str, cwd: str) -> bool:
+        """Whether the workspace of that directory shows the session. True in a profile with no workspaces."""
+
+    @operation
+    def relist(self, session_id: str) -> None:
+        """Lists the session under the workspace that its stored log names, and under no other."""
+
+    @operation
+    def keep_held(self, session_id: str) -> None:
+        """Should this engine die, the session's hold lasts until the next has had time to take it over."""
 
     @operation
     def resume_goal(self, session_id: str) -> None: ...

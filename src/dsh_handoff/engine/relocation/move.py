@@ -4,8 +4,9 @@ In the journal, "opened" is a move that waits, "written" one that has begun, and
 is in the target. A move that had begun and did not get there is rolled back, and not tried again unasked.
 """
 
+import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,11 +21,21 @@ from dsh_handoff.engine.services import Services, existing_workspace
 from dsh_handoff.errors import HandoffError, phrase_of
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.sessions.marker import NOTICE_KIND
-from dsh_handoff.store.journal import Handoff, Step
+from dsh_handoff.store.journal import Handoff, Settings, Step
 from dsh_handoff.store.journal_writer import JournalWriter
 from dsh_handoff.store.moves import LogFolders, log_folders
 from dsh_handoff.store.relocations import Relocation, load_relocation, save_relocation
 
+log = logging.getLogger(__name__)
+
+_TAKEN_ELSEWHERE = Phrase(
+    "Another DSH process opened the session meanwhile. Close it there, then move it again.",
+    "另一个 DSH 进程在此期间打开了本会话。请先在那里关闭它，再重新迁移。",
+)
+_GOES_ON_ELSEWHERE = Phrase(
+    "its work in this DSH: another DSH process opened the session as it arrived, and it goes on there",
+    "它在本 DSH 中的工作：会话刚迁移完就被另一个 DSH 进程打开，并在那里继续",
+)
 _NOT_MOVED = "This session was not moved to {target}, and is unchanged. {cause} Tell the user."
 
 
@@ -78,7 +89,10 @@ def cancel_waiting_move(services: Services, session_id: str) -> bool:
 def recover_move(services: Services, journal: JournalWriter, relocation: Relocation) -> None:
     """For a move that had begun. The source's lock must be held."""
     handoff = journal.handoff
-    with _ending(services, handoff):
+    with _ending(services, handoff), ExitStack() as holding:
+        if handoff.successor.id != handoff.source.id:
+            with suppress(HostFailed):  # It may be archived already.
+                holding.enter_context(services.host.hold(handoff.source.id))
         if handoff.step == "written" and not _has_arrived(services, handoff):
             _roll_back(services, journal, Phrase("The move was interrupted.", "迁移被中断。"), "inject")
         else:
@@ -115,7 +129,12 @@ def _move(services: Services, journal: JournalWriter, relocation: Relocation, st
             # Since the request, the user may have narrowed the permissions.
             settings = successor.inherited_settings(state, settings.cwd, settings.title)
             journal.handoff = replace(handoff, settings=settings)
-            (_move_log if session_id == state.id else make_copy)(services, journal, relocation, state)
+            if session_id == state.id:
+                _move_log(services, journal, relocation, state)
+            else:
+                # Once the copy exists, what is queued must not run here, even if this engine dies.
+                RelocatingHost(services.host).keep_held(state.id)
+                make_copy(services, journal, relocation, state)
     except (HandoffError, OSError) as error:
         _roll_back(services, journal, phrase_of(error), "followup")
     else:
@@ -156,20 +175,25 @@ def _finish(services: Services, journal: JournalWriter, relocation: Relocation) 
     """The session is in the target, and there is no way back."""
     handoff = journal.handoff
     session_id, settings = handoff.successor.id, handoff.successor.settings
+    is_here = True
     try:
         if session_id != handoff.source.id:
             set_up_copy(services, journal)
             _take_over(services, journal)
         elif log_folders(services.store, handoff):
             note_baseline(services, handoff)
-            _bring_back(services, session_id)
+            is_here = _bring_back(services, session_id)
         journal.record("created")
         if settings.title:
             with successor.carrying(journal, Phrase("its new title", "新标题")):
                 RelocatingHost(services.host).retitle(session_id, settings.title)
-        start_turn(services, handoff, relocation)
+        if is_here:
+            start_turn(services, handoff, relocation)
+        else:
+            journal.leave_behind(_GOES_ON_ELSEWHERE)
     finally:
-        _restart_work(services, journal, session_id)
+        if is_here:
+            _restart_work(services, journal, session_id)
     journal.record("done")
 
 
@@ -184,13 +208,14 @@ def _take_over(services: Services, journal: JournalWriter) -> None:
     services.host.archive(source.id)
 
 
-def _bring_back(services: Services, session_id: str) -> None:
+def _bring_back(services: Services, session_id: str) -> bool:
+    """Loads the session and lists it where it now is. False if another process got to it first."""
     host = RelocatingHost(services.host)
-    host.reload(session_id)
-    # This loads it, so that DSH too goes by its header, and not by a cached one.
-    cwd = services.host.describe(session_id).cwd or ""
-    host.unlist(session_id)
-    services.host.attach(session_id, cwd)
+    with suppress(HostFailed):  # Its presence tells why.
+        host.reload(session_id)
+    is_here = services.host.presence(session_id, Settings(cwd="")).state != "elsewhere"
+    host.relist(session_id)
+    return is_here
 
 
 def _restart_work(services: Services, journal: JournalWriter, session_id: str) -> None:
@@ -212,8 +237,9 @@ def _roll_back(services: Services, journal: JournalWriter, cause: Phrase, delive
     if folders := log_folders(services.store, handoff):
         folders.roll_back()
         with suppress(HostFailed):  # The old workspace may be gone.
-            _bring_back(services, handoff.source.id)
-        _restart_work(services, journal, handoff.source.id)
+            cause = cause if _bring_back(services, handoff.source.id) else _TAKEN_ELSEWHERE
+        with suppress(HostFailed):
+            _restart_work(services, journal, handoff.source.id)
     _give_up(services, journal, "failed", cause, delivery)
 
 
@@ -223,7 +249,8 @@ def _give_up(
     handoff = journal.handoff
     notice = _NOT_MOVED.format(target=handoff.successor.settings.cwd, cause=cause.en)
     journal.handoff = replace(handoff, failure=cause)
+    journal.record(step)
     try:
-        journal.record(step)
-    finally:
         services.host.deliver(handoff.source.id, message(notice, NOTICE_KIND), delivery)
+    except HostFailed:  # Another process has the session. Its page shows the record.
+        log.warning("%s was not moved: %s", handoff.source.id, cause.en)

@@ -144,7 +144,7 @@ def _check(services: Services, session_id: str, to: Destination) -> tuple[Sessio
             "迁移会保留完整历史。如需全新的会话，请使用复制。",
         )
     workspaces = RelocatingHost(services.host).workspaces()
-    target = resolve_target(to.target, workspaces or ())
+    target = resolve_target(to.target, workspaces or (), state.working_directory or state.cwd)
     if target == Path(state.cwd).resolve():
         return state, state.cwd
     if to.mode == "move":
@@ -160,10 +160,11 @@ def _check(services: Services, session_id: str, to: Destination) -> tuple[Sessio
 def _earlier_attempt(
     services: Services, request: Request, to: Destination, state: SessionState, cwd: str
 ) -> Handoff | None:
-    """The same request counts as a retry if its summary is the same, or the user has not written since."""
+    """The copy or move that this request only repeats: the session has not gone on, and a copy is there."""
     with services.digest(state.id) as digest:
         narrative, title = redacted((request.narrative, to.title), digest.redactor)
-        user_messages, arrived_by = digest.user_messages, digest.received[-1:]
+        user_messages, actions = digest.user_messages, digest.progress.actions
+        arrived_by = digest.received[-1:]
     # A copy that takes up the request in its history must not copy itself in turn.
     own_origin = filter(None, map(services.store.load, arrived_by))
     for earlier in (*reversed(services.store.handoffs(state.id)), *own_origin):
@@ -176,15 +177,24 @@ def _earlier_attempt(
         written_since = user_messages - (
             0 if is_origin and to.history == "summary" else earlier.user_messages
         )
-        # After a crash, it takes a message from the user to get the model to try again.
-        unprompted = written_since <= (1 if relocation.recovered and request.by == "model" else 0)
-        if not unprompted and (narrative is None or narrative != relocation.narrative):
+        # It takes one message from the user to get the model to try again.
+        is_retry = request.by == "model" and (relocation.recovered or narrative == relocation.narrative)
+        if written_since > (1 if is_retry else 0):
             continue
-        if to.mode == "copy" and is_usable(services, earlier):
-            return earlier
         if to.mode == "move" and (earlier.is_waiting_move or cwd == state.cwd):
             return earlier
+        is_current = is_origin or relocation.actions == actions
+        if to.mode == "copy" and is_current and _is_in_place(services, earlier):
+            return earlier
     return None
+
+
+def _is_in_place(services: Services, copy: Handoff) -> bool:
+    """Whether the user would find the copy. It may have been moved on, or its workspace removed."""
+    made = copy.successor
+    return is_usable(services, copy) and (
+        not copy.has_ended or RelocatingHost(services.host).is_listed(made.id, made.settings.cwd)
+    )
 
 
 def _repeat(services: Services, handoff: Handoff, wants_turn: bool) -> Outcome:
@@ -206,6 +216,7 @@ def _open(
     store = services.store
     with services.publisher(state.id) as publisher:
         handoff = publisher.open(to.mode)
+        actions = publisher.digest.progress.actions
         texts = (request.narrative, to.title, state.title)
         narrative, title, source_title = redacted(texts, publisher.digest.redactor)
     keeps_id = to.mode == "move" and (cwd == state.cwd or RelocatingHost(services.host).can_move(state.id))
@@ -221,6 +232,7 @@ def _open(
         start_turn=to.start_turn,
         by_model=request.by == "model",
         title=title,
+        actions=actions,
         narrative=narrative,
         notes=request.notes,
     )

@@ -1,6 +1,7 @@
 """From what a person or a model calls a workspace to its directory."""
 
 import os
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -13,11 +14,13 @@ from dsh_handoff.phrase import Phrase, lines
 # Windows' limit for a path, which is the longest.
 MAX_TARGET_CHARS = 32_767
 _QUOTES = ('""', "''", "``", "“”", "‘’", "「」", "『』")
+# ".", "../B" or ".\\B". A bare name is a workspace's.
+_RELATIVE = re.compile(r"\.\.?(?:[/\\]|$)")
 _MAX_CANDIDATES = 20
 _COMPARED_CHARS = 100
 _FORMS = Phrase(
-    "Give an existing directory (absolute, or from ~), a workspace id or a workspace title.",
-    "请给出已存在的目录（绝对路径，或从 ~ 开始）、工作区 id 或工作区名称。",
+    "Give an existing directory (absolute, or from ~, . or ..), a workspace id or a workspace title.",
+    "请给出已存在的目录（绝对路径，或从 ~、. 或 .. 开始）、工作区 id 或工作区名称。",
 )
 _TOO_LONG = Phrase(
     "The target is longer than {count} characters. {forms}", "目标超过了 {count} 个字符。{forms}"
@@ -36,8 +39,8 @@ _UNCHANGED = Phrase("{cause} Nothing was changed.", "{cause}没有任何改动�
 _MORE = Phrase("- and {count} more", "- 另有 {count} 个")
 
 
-def resolve_target(target: str, workspaces: Sequence[Workspace]) -> Path:
-    """With links resolved, so that the user approves the real directory."""
+def resolve_target(target: str, workspaces: Sequence[Workspace], base: str | None = None) -> Path:
+    """The directory, with links resolved so that the user approves the real one. `..` starts at `base`."""
     if len(target) > MAX_TARGET_CHARS:
         raise BadInput(*_TOO_LONG.filled(count=MAX_TARGET_CHARS, forms=_FORMS))
     name = target.strip()
@@ -45,6 +48,8 @@ def resolve_target(target: str, workspaces: Sequence[Workspace]) -> Path:
         name = name[1:-1]
     # pathlib's own methods raise for an unknown user, and for a name that is too long.
     path = os.path.expanduser(name)  # noqa: PTH111
+    if base and _RELATIVE.match(name):
+        path = os.path.join(base, name)  # noqa: PTH118
     if Path(path).is_absolute() and os.path.isdir(path):  # noqa: PTH112
         return Path(path).resolve()
     title = name.rstrip("/\\")
