@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from dsh_handoff.brief.commands import CommandFold
 from dsh_handoff.brief.deliveries import DeliveryFold
 from dsh_handoff.brief.ledger import FailedEdit, Ledger, Question, add_change, passage
+from dsh_handoff.brief.markdown import unfenced
 from dsh_handoff.brief.turns import TurnFold
 from dsh_handoff.sessions import events as ev
 
@@ -68,6 +69,11 @@ class LedgerFold:
                 )
             case ev.Injected("task", text):
                 self._ledger = replace(self._ledger, task=passage(ref, text))
+            case ev.Injected("further task", text):
+                further = (*self._ledger.further_tasks, passage(ref, text))
+                self._ledger = replace(self._ledger, further_tasks=further)
+            case ev.Injected("loaded", text):
+                self._ledger = replace(self._ledger, loaded_notes=passage(ref, unfenced(text)))
             case ev.Unreadable():
                 self._ledger = replace(self._ledger, unreadable=self._ledger.unreadable + 1)
         self._turns.add(event, ref)

@@ -130,6 +130,8 @@ class Ledger(Struct, frozen=True, kw_only=True):
     pushed_branches: tuple[str, ...] = ()
     commits: tuple[Commit, ...] = ()  # The oldest first.
     task: Passage | None = None  # What a subagent was sent to do.
+    further_tasks: tuple[Passage, ...] = ()  # What the agent that started it has told it since.
+    loaded_notes: Passage | None = None  # The document of the last `/handoff load`.
     failed_edits: tuple[FailedEdit, ...] = ()
     commands: tuple[Command, ...] = ()
     # None where the session never set one, so that the previous hop's stands.

@@ -3,6 +3,7 @@
 import re
 
 _BACKTICKS = re.compile(r"`+")
+_FENCED = re.compile(r"^(`{3,})\w*\n(.*?)\n\1$", re.MULTILINE | re.DOTALL)
 _LINE_BREAK = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 # A line that would open a heading, a code block or an HTML block, even inside a list or a quote.
 _STRUCTURE = re.compile(r"(?:^|\r)[ \t>*+\-\d.)]{0,20}(?:#|```|~~~|<|[=-]+[ \t\r]*$)", re.MULTILINE)
@@ -19,6 +20,12 @@ def _longest_backticks(text: str) -> int:
 def fenced(text: str, label: str = "") -> str:
     fence = "`" * (_longest_backticks(text) + 1) if "```" in text else "```"
     return f"{fence}{label}\n{text}\n{fence}"
+
+
+def unfenced(text: str) -> str:
+    """Returns what is inside the first fence that `fenced` made, or else the whole text."""
+    found = _FENCED.search(text)
+    return found[2] if found else text
 
 
 def one_line(text: str) -> str:

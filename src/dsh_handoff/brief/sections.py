@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from dsh_handoff.brief import narrative, wording
 from dsh_handoff.brief.budget import Entry, Rank, Section
@@ -70,6 +71,7 @@ class Sections:
             *self._narrative(*(field for field in narrative.HEADINGS if field not in _NARRATIVE_FIRST)),
             self._section("earlier_decisions", self._earlier("earlier_decisions", "decision")),
             self._section("earlier_dead_ends", self._earlier("earlier_dead_ends", "dead_end")),
+            self._section("loaded", self._loaded_notes()),
             self._section("plan", self._plan()),
             self._section("compaction", self._summary()),
             self._section(
@@ -103,9 +105,23 @@ class Sections:
             yield sized(self._of_section(name, text), self._language, paragraph, (first, rest, rest))
 
     def _task(self) -> Iterator[Entry]:
-        if (task := self._ledger.task) and task.ref not in self._contents.still_shown:
-            ranks = Rank.CORE, Rank.NARRATIVE, Rank.DETAIL
-            yield sized(task, self._language, lambda text: fenced(text, "text"), ranks)
+        first, further = self._ledger.task, self._ledger.further_tasks
+        for place, task in enumerate([first, *further]):
+            if task and task.ref not in self._contents.still_shown:
+                rank = Rank.CORE if place in (0, len(further)) else Rank.RULE
+                draw = (
+                    _after(wording.FURTHER_TASK(self._language)) if place else partial(fenced, label="text")
+                )
+                yield sized(
+                    task, self._language, draw, (rank, max(rank, Rank.NARRATIVE), Rank.DETAIL), -place
+                )
+
+    def _loaded_notes(self) -> Iterator[Entry]:
+        """A session that began with a loaded document has its requirements from nowhere else."""
+        notes, contents = self._ledger.loaded_notes, self._contents
+        if notes and contents.occasion != "handoff" and notes.ref not in contents.still_shown:
+            ranks = Rank.OPEN_WORK, Rank.RECENT, Rank.DETAIL
+            yield sized(notes, self._language, partial(fenced, label="text"), ranks)
 
     def _plan(self) -> Iterator[Entry]:
         """Whole while it guides the work; in outline once that work has been done."""

@@ -60,6 +60,9 @@ HEADINGS = {
     "questions": Phrase("Waiting for the user: do not assume an answer", "等待用户答复：不要假定答案"),
     "session_goal": Phrase("Session goal", "会话目标"),
     "todos": Phrase("Open todos", "未完成的待办"),
+    "loaded": Phrase(
+        "Notes that the user loaded; older than all else here", "用户加载的笔记（早于这里的其他内容）"
+    ),
     "plan": Phrase("Plan (machine-written)", "计划（机器生成）"),
     "live": Phrase("Running at the handoff", "交接时仍在运行"),
     "changes": Phrase("Files changed", "改动的文件"),
@@ -81,6 +84,7 @@ HEADINGS = {
     ),
     "compaction": Phrase("Last compaction summary (machine-written)", "最近的压缩摘要（机器生成）"),
 }
+FURTHER_TASK = Phrase("- It later told you:", "- 它后来又告诉你：")
 STILL_RUNNING = Phrase("Still running", "仍在运行")
 
 CUT = Phrase("[… {count} characters cut: ref {ref}]", "[… 省略 {count} 个字符：ref {ref}]")

@@ -6,7 +6,7 @@ import pytest
 
 from dsh_handoff.brief.budget import tokens
 from dsh_handoff.sessions.marker import COMPACTION_KIND
-from tests.engine.snapshot.helpers import NOTES, made_up_token, run
+from tests.engine.snapshot.helpers import NOTES, load, made_up_token, run, save
 from tests.support import Reply, bash, call, wait_until
 from tests.support.compactions import KEPT_NOTHING, compact, long_step, notes_in, only_note, steps_to
 from tests.support.handoffs import hand_off, messages, recall, section
@@ -125,6 +125,28 @@ def test_a_subagent_gets_its_own_task_back(host, at_work, path):
     last = host.model.requests(child)[-1].text
     assert KEPT_NOTHING in last and "Audit the auth module." in last
     assert RULE not in last and "Delegate." not in last
+
+
+def test_a_subagent_gets_back_what_it_was_told_since(host, session):
+    host.model.script_next("Audited.", *steps_to("overflow"))
+    session.prompt("Delegate.", call("subagent", description="Audit", prompt="Audit the auth module."))
+    wait_until(lambda: messages(session, "subagent-settled"))
+    session.wait_idle()
+    child = session.events("subagent/catalog")[0]["data"]["childId"]
+    session.prompt("More.", call("send_message", agent_id=child, message="Now audit billing; edit nothing."))
+    wait_until(lambda: len(messages(session, "subagent-settled")) == 2)
+    last = host.model.requests(child)[-1].text
+    assert KEPT_NOTHING in last and last.index("Audit the auth") < last.index(
+        "Now audit billing; edit nothing."
+    )
+
+
+def test_a_loaded_document_is_given_back_without_the_order_to_wait(host, at_work, workspace):
+    save(at_work)
+    reader = host.session(workspace)
+    load(reader)
+    note = only_note(compact(reader, "overflow"), reader)
+    assert "The migrations folder stays untouched." in note and "Call no tool" not in note
 
 
 def test_where_dsh_only_prunes_the_model_learns_once_of_recall(at_work):

@@ -1,10 +1,13 @@
 """Which model writes the narrative, what it is sent, and what is made of its reply."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from dsh_handoff.demo.model import ScriptedModel
 from tests.engine.snapshot.helpers import DOCUMENT, NOTES, at_work, made_up_token, refusal, run, save
 from tests.support import Host, Reply, bash, call
+from tests.support.handoffs import stays_asleep
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +23,9 @@ def providers(tmp_path_factory):
             ],
             "retryPolicy": {"mode": "normal", "maxRetries": 2, "backoff": {"initialDelayMs": 5}},
         }
-        row = {"id": "llm-pi-ai", "config": {"providers": {"other": profile}}}
+        long_waits = {"mode": "normal", "backoff": {"initialDelayMs": 600_000, "maxDelayMs": 600_000}}
+        patient = profile | {"retryPolicy": long_waits}
+        row = {"id": "llm-pi-ai", "config": {"providers": {"other": profile, "patient": patient}}}
         with Host(
             tmp_path_factory.mktemp("host"), rows=[row], env={"OTHER_API_KEY": made_up_token()}
         ) as host:
@@ -153,6 +158,19 @@ def test_retries_follow_the_providers_policy_and_end_in_plain_words(host, worksp
     other.default = Reply("Later.", status=429)
     assert "limiting requests. Try again in a while." in refusal(at_work(host, workspace), "save")
     assert len(other.requests()) == 3
+
+
+def test_cancelling_ends_the_wait_for_a_retry(host, workspace, other):
+    host.configure(summarizationProvider="patient", summarizationModel="other-model")
+    other.default = Reply("Later.", status=429)
+    session = at_work(host, workspace)
+    with ThreadPoolExecutor() as pool:
+        saving = pool.submit(session.command, "/handoff save")
+        other.wait_for(lambda _: True)
+        assert stays_asleep(session)
+        session.command("/handoff cancel")
+        assert "Cancelled" in saving.result(timeout=20)["text"]
+    assert len(other.requests()) == 1 and not (workspace / "docs").exists()
 
 
 def test_a_call_of_the_handoff_tool_is_the_narrative_and_is_not_run(host, workspace):

@@ -155,6 +155,8 @@ class DshReader(Reader):
             return typed(text.removesuffix(_GOAL_ATTACHMENTS)) or [without_text(self.line)]
         if kind in _FROM_AGENTS and not self.info.is_subagent:
             return [self._report(source, text)]
+        if kind in _FROM_AGENTS and source.sender_session_id == self.info.parent:
+            return [events.Injected("further task", text, is_context=False)]
         return [] if kind in _ROUTINE_KINDS else [events.Injected(kind, text, kind not in _WORK_REPORTS)]
 
     def _report(self, source: shapes.Source, text: str) -> Event:
