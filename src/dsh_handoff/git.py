@@ -81,9 +81,15 @@ class Git:
         top = self.run("rev-parse", "--show-toplevel")
         if top is None:
             cause = "run `git status` there to see why" if _program() else "it is not on PATH"
-            raise GitFailed(f"Git cannot read the repository at {root}: {cause}.")
+            raise GitFailed(
+                f"Git cannot read the repository at {root}: {cause}.",
+                f"Git 无法读取 {root} 处的仓库：{cause}。",
+            )
         if Path(top.removesuffix("\n")).resolve() != root:
-            raise GitFailed(f"The repository at {root} sets core.worktree to another folder.")
+            raise GitFailed(
+                f"The repository at {root} sets core.worktree to another folder.",
+                f"{root} 处的仓库把 core.worktree 设成了另一个目录。",
+            )
         keys = self.config_keys()
         output = self.run(
             *("status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--untracked-files=all"),
@@ -91,7 +97,10 @@ class Git:
             settings=_filters_off(keys),
         )
         if output is None:
-            raise GitFailed(f"`git status` failed in {self._directory}.")
+            raise GitFailed(
+                f"`git status` failed in {self._directory}.",
+                f"在 {self._directory} 中运行 `git status` 失败。",
+            )
         headers: dict[str, str] = {}
         status = _parse_status(iter(output.split("\0")[:-1]), headers)
         ordered = tuple(sorted(status, key=lambda entry: (entry.code == "??", entry.path)))
@@ -184,7 +193,10 @@ class Git:
         proof = f"handoff.k{secrets.token_hex(8)}"
         keys = (self.run("config", "-z", "--name-only", "--list", settings={proof: ""}) or "").split("\0")
         if proof not in keys:
-            raise GitFailed("Git 2.31 or later is needed to read a repository safely.")
+            raise GitFailed(
+                "Git 2.31 or later is needed to read a repository safely.",
+                "需要 Git 2.31 或更高版本才能安全地读取仓库。",
+            )
         return keys
 
     def run(self, *arguments: str, settings: Mapping[str, str] | None = None) -> str | None:
@@ -214,9 +226,15 @@ class Git:
                 process.kill()
         deadline.cancel()
         if timed_out.is_set():
-            raise GitFailed(f"`git {arguments[0]}` took longer than gitTimeoutMs ({self._timeout_ms}).")
+            raise GitFailed(
+                f"`git {arguments[0]}` took longer than gitTimeoutMs ({self._timeout_ms}).",
+                f"`git {arguments[0]}` 的耗时超过了 gitTimeoutMs（{self._timeout_ms}）。",
+            )
         if len(output) > MAX_OUTPUT_BYTES:
-            raise GitFailed(f"`git {arguments[0]}` printed more than {MAX_OUTPUT_BYTES >> 20} MB.")
+            raise GitFailed(
+                f"`git {arguments[0]}` printed more than {MAX_OUTPUT_BYTES >> 20} MB.",
+                f"`git {arguments[0]}` 的输出超过了 {MAX_OUTPUT_BYTES >> 20} MB。",
+            )
         return output.decode(errors="replace") if process.returncode == 0 else None
 
     def _differences(self, old: str, new: str) -> dict[str, list[str]] | None:
@@ -231,7 +249,10 @@ class Git:
 def _filters_off(config_keys: Iterable[str]) -> dict[str, str]:
     filters = {key.rpartition(".")[0] for key in config_keys if key.startswith("filter.")}
     if any("\ufffd" in name for name in filters):
-        raise GitFailed("A Git filter has a name that is not UTF-8, so it cannot be switched off.")
+        raise GitFailed(
+            "A Git filter has a name that is not UTF-8, so it cannot be switched off.",
+            "有个 Git 过滤器的名称不是 UTF-8，因此无法将其关闭。",
+        )
     return {f"{name}.{key}": value for name in filters for key, value in _FILTER_OFF.items()}
 
 

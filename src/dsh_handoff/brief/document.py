@@ -70,7 +70,10 @@ def render(header: Header, contents: Contents, max_tokens: int) -> Brief:
         body = "\n" + all_omitted(sum(len(section.entries) for section in sections))
         uncut[f"{tag}#brief"] = "\n\n".join(f"{s.heading}\n{s.whole()}" for s in sections)
     if size_in_json(body) > room:
-        raise BadInput(f"briefMaxTokens ({max_tokens}) does not even hold the header of this brief.")
+        raise BadInput(
+            f"briefMaxTokens ({max_tokens}) does not even hold the header of this brief.",
+            f"briefMaxTokens（{max_tokens}）连这份简报的开头都放不下。",
+        )
     return Brief(f"{opening}{with_short_lines(body)}{_CLOSING}", uncut, redacted)
 
 
