@@ -1,5 +1,7 @@
 """The reader against logs that DSH writes during the test."""
 
+import re
+
 import pytest
 
 from dsh_handoff.agents.dsh.places import dsh_session_log
@@ -7,6 +9,7 @@ from dsh_handoff.agents.find import open_log
 from dsh_handoff.sessions import events as ev
 from tests.sessions.samples import Dsh, changes, failed_edits, lines, only, outcomes, read, with_subagents
 from tests.support import Host, Reply, bash, call, wait_until
+from tests.support.tab import chromium
 
 
 @pytest.fixture(scope="module")
@@ -116,3 +119,25 @@ def test_plan_goal_and_compaction(host, session):
     assert ev.GoalSet("ship it") in events
     (compacted,) = only(events, ev.Compacted)
     assert host.model.compaction in compacted.summary
+
+
+def test_what_the_user_turns_down_in_the_browser(new_host):
+    host = new_host(plugin=False)
+    session = host.session()
+    session.command("/permission read-only")
+    session.prompt("Hello.")
+    escalated = bash("touch a", sandbox_permissions="workspace-write", justification="It has to write.")
+    question = call("ask_user_question", questions=[{"id": "db", "question": "Which one?"}])
+    with chromium() as browser:
+        page = browser.new_page(locale="en-US")
+        page.goto(host.url)
+        page.get_by_text("Scripted session").first.click()
+        session.send("Go", escalated, question, "The end.")
+        page.get_by_role("button", name="Reject").click()
+        page.get_by_role("button", name=re.compile("Dismiss|Cancel|Close")).filter(visible=True).last.click()
+        session.wait_idle()
+    events = stored(session, lambda events: len(only(events, ev.ToolReturned)) == 2)
+    assert [result.refused for result in only(events, ev.ToolReturned)] == [True, False]
+    asked, answered = ([event.id for event in only(events, kind)] for kind in (ev.Asked, ev.Answered))
+    assert len(asked) == 2
+    assert answered == asked
