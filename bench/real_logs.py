@@ -62,6 +62,18 @@ def claude_queued(records, prompts):
     return [text for text in (sent - Counter(prompts)).elements() if not text.startswith(("/", *NOT_TYPED))]
 
 
+def claude_refusals(records):
+    """Words typed on refusing a call, the session's own or, inside a progress record, a subagent's."""
+    nested = [
+        record["data"]["message"]
+        for record in records
+        if record.get("data", {}).get("type") == "agent_progress"
+    ]
+    failed = [block for record in records + nested for block in blocks(record) if block.get("is_error")]
+    words = {block["tool_use_id"]: block["content"].partition("user said:\n")[2] for block in failed}
+    return list(filter(None, words.values()))
+
+
 def claude_truth(records):
     prompts = claude_prompts(records)
     words, edited, succeeded = claude_queued(records, prompts), {}, {}
@@ -74,10 +86,12 @@ def claude_truth(records):
                 details, beside = record.get("toolUseResult"), text_of(blocks(record))
                 if isinstance(details, dict):
                     words += details.get("answers", {}).values()
-                elif block.get("is_error") and "user said:\n" in block["content"]:
-                    words.append(block["content"].partition("user said:\n")[2])
                 words += [beside] if beside else []
-    return Truth(prompts, words, {path: succeeded.get(call, False) for call, path in edited.items()})
+    return Truth(
+        prompts,
+        words + claude_refusals(records),
+        {path: succeeded.get(call, False) for call, path in edited.items()},
+    )
 
 
 def codex_truth(records):

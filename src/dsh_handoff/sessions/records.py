@@ -72,10 +72,10 @@ def typed(text: str) -> list[Event]:
     return [*found, UserSaid(marked.own)] if marked.own.strip() else found
 
 
-def timed(found: Iterable[Event], timestamp: str) -> Iterator[Event]:
+def timed(found: Iterable[Event], timestamp: object) -> Iterator[Event]:
     """The events, with the record's ISO time on each result."""
     for event in found:
-        yield replace(event, time=_seconds(timestamp)) if isinstance(event, ToolReturned) else event
+        yield replace(event, time=_seconds(str(timestamp))) if isinstance(event, ToolReturned) else event
 
 
 def _seconds(timestamp: str) -> float:

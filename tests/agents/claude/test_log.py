@@ -89,6 +89,25 @@ def test_the_edits_of_a_workflows_agent_count(store):
     assert changes(with_subagents(open_log(path)), "/project") == [("created", "lexer.py")]
 
 
+@pytest.mark.parametrize("places", [{"progress"}, {"file"}, {"progress", "file"}])
+def test_words_typed_on_refusing_a_subagents_call_are_kept_once(store, places):
+    refusal = "Permission for this tool use was denied. The user said:\nleave the cache"
+    child = Claude().user("a task").tool("Bash", {"command": "ls"}, "a")
+    child.tool("Bash", {"command": "rm -r cache"}, refusal, failed=True, version="2.1.20")
+    log = Claude().user("Tidy up.")
+    for record in child.records if "progress" in places else ():
+        log.add("progress", data={"type": "agent_progress", "message": record}, version="2.1.20")
+    path = store(log.tool("Task", {}, "Tidied.", toolUseResult={"agentId": "a1"}).user("Thanks."))
+    if "file" in places:
+        records = [record | {"isSidechain": True, "agentId": "a1"} for record in child.records]
+        write(path.with_suffix("") / "subagents/agent-a1.jsonl", records)
+    found = list(open_log(path).events())
+    words = [event.text for event in only(found, ev.UserSaid, ev.Asked, ev.Answered)]
+    assert words == ["Tidy up.", "Allow Bash: rm -r cache?", "leave the cache", "Thanks."]
+    assert [call.command for call in only(found, ev.ToolCalled) if call.command] == ["rm -r cache"]
+    assert sum(result.refused for result in only(found, ev.ToolReturned)) == 1
+
+
 @pytest.mark.parametrize(
     "pointer",
     [

@@ -68,9 +68,9 @@ def test_only_a_call_that_a_person_kept_from_running_is_refused(log, events, fie
 
 
 def test_in_an_old_log_a_call_that_showed_progress_was_stopped_and_not_refused(log, events):
-    log.tool("Task", {}, f"{REFUSED}STOP", failed=True)
+    log.tool("Bash", {}, f"{REFUSED}STOP", failed=True, version="2.1.20")
     result = log.records.pop()
-    log.add("progress", data={"type": "agent_progress"}, parentToolUseID="toolu_1").records.append(result)
+    log.add("progress", data={"type": "bash_progress"}, parentToolUseID="toolu_1").records.append(result)
     assert [result.refused for result in events(ev.ToolReturned)] == [False]
 
 

@@ -153,3 +153,11 @@ def test_the_restriction_is_the_last_one_set(tmp_path):
     assert after(read_only) == after(planning, chosen("read")) == Restriction(read_only=True)
     assert after(read_only, planning) == Restriction(plan_mode=True)
     assert after() == after(read_only, chosen("read", "write")) == Restriction()
+
+
+def test_no_type_of_record_that_codex_defines_counts_as_lost(events):
+    types = ("dynamic_tools_updated", "realtime_item", "security_risk_score", "retained_context")
+    items = map(Codex.item, ("compaction_trigger", "configuration_update", "context_compaction"))
+    message = {"type": "inter_agent_communication", "payload": {"author": "/root/lexer", "content": "Found."}}
+    found = events(*({"type": type, "payload": {}} for type in types), *items, message)
+    assert found == [ev.SubagentReported("lexer", "Found.")]

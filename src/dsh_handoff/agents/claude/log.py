@@ -1,7 +1,7 @@
 """A session of Claude Code: its file, the files beside it, and any earlier file that it continues."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -9,10 +9,12 @@ from typing import Self
 
 from dsh_handoff.agents.claude import shapes
 from dsh_handoff.agents.claude.reader import ClaudeReader, recognise
+from dsh_handoff.agents.claude.side_chains import Decisions
 from dsh_handoff.agents.folders import UUID, is_name
 from dsh_handoff.agents.json_log import TAIL_BYTES, JsonLog, opening_records
 from dsh_handoff.agents.protocol import Log, Restriction
 from dsh_handoff.sessions import calls
+from dsh_handoff.sessions.events import Answered, Asked, Event, SubagentStarted
 from dsh_handoff.sessions.lines import MISSING_START, Extent, Lost
 from dsh_handoff.sessions.records import DAMAGE, decode
 
@@ -37,6 +39,19 @@ class ClaudeLog(JsonLog):
         if record and not moved_to:  # It has left a worktree, so any `/cd` counts again.
             return calls.string(self.last_record((b'"relocatedCwd"',), within), "relocatedCwd")
         return moved_to
+
+    def events(self, on_read: Callable[[int], None] = lambda _: None) -> Iterator[Event]:
+        """Its own, and where each subagent starts, what the user decided about that one's calls."""
+        children, decisions = {child.info.id: child for child in self.subagents(())}, Decisions()
+        for event in super().events(on_read):
+            decisions.note(event)
+            yield event
+            if isinstance(event, SubagentStarted) and (child := children.pop(event.id, None)):
+                yield from decisions.among(child.events())
+        for child in children.values():  # A call after the last turn would read as unfinished work.
+            yield from (
+                found for found in decisions.among(child.events()) if isinstance(found, Asked | Answered)
+            )
 
     def history(self) -> list[Extent | Lost]:
         return [Extent(log.path, log.size) if log else MISSING_START for log in self._files]
@@ -86,5 +101,5 @@ def _in_plan_mode(record: shapes.Record, before: bool) -> bool:
     if record.is_sidechain:
         return before
     if record.permission_mode:
-        return record.permission_mode == "plan"
+        return bool(record.permission_mode == "plan")
     return _PLAN_MODE_NOTES.get(record.attachment.type, before)

@@ -25,7 +25,8 @@ _WRAPPED = re.compile(
     r"|agent-message|channel|user-prompt-submit-hook|tick)[ >]"
 )
 _FROM_AGENTS = ("teammate-message", "cross-session-message", "agent-message")
-_WORK_REPORTS = ("task-notification", "bash-input", "bash-stdout", "scheduled", "peer", "channel")
+# Origins of text that is about no work. What any other sent, such as a plugin or a chat, is kept.
+_ROUTINE = ("claude-code", "local-command-", "user-prompt-submit-hook", "tick")
 # <teammate-message teammate_id="checker" color="blue">
 _AGENT_MESSAGE = re.compile(rf'<(?:{"|".join(_FROM_AGENTS)})(?: (?:teammate_id|from)="([^"]*)")?[^<>]*>')
 # <pasted_content id="2fca">, and </pasted_content id="2fca">
@@ -63,8 +64,10 @@ def message_events(text: str, origin: str) -> list[Event]:
         origin = wrapped[1]
     elif wrapped and origin != HUMAN:
         return list(_agent_messages(text, wrapped[1]))
+    if origin == "peer":
+        return [events.SubagentReported("another session", text)]
     if origin not in (HUMAN, UNSTATED):
-        return [events.Injected(origin, text, is_context=origin not in _WORK_REPORTS)] if text else []
+        return [events.Injected(origin, text, is_context=origin.startswith(_ROUTINE))] if text else []
     if text.startswith(("<command-name>", "<command-message>")):
         return typed(_slash_command(text))
     unwrapped, wrappers = _AROUND_PASTE.subn("\n", text)

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from dsh_handoff.agents.claude import messages, rewinds, shapes
+from msgspec.structs import replace
+
+from dsh_handoff.agents.claude import messages, rewinds, shapes, side_chains
 from dsh_handoff.agents.claude.queue import Queue
 from dsh_handoff.agents.claude.tools import Tools
 from dsh_handoff.agents.folders import UUID
@@ -16,13 +18,6 @@ _SUMMARY = "This session is being continued from a previous conversation"
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 _TOOL_LOADED = "Tool loaded."  # What some versions put beside the result of a search for tools.
 _TURN_ENDINGS = ("turn_duration", "stop_hook_summary")
-_REAL_IN_SIDE_CHAIN = (
-    events.Injected,
-    events.ToolCalled,
-    events.ToolReturned,
-    events.SubagentStarted,
-    events.Unreadable,
-)
 
 
 def recognise(record: dict[str, Any], path: Path) -> SessionInfo | None:
@@ -42,6 +37,8 @@ class ClaudeReader(Reader):
         super().__init__(info)
         self._tools = Tools(info.cwd)
         self._queue = Queue()
+        self._subagents: ClaudeReader | None = None  # For the records inside progress records.
+        self._decisions = side_chains.Decisions()
         self._seen: set[int] = set()
         self._step = self._branch = ""
         self._in_turn = self._named_by_user = False
@@ -56,7 +53,9 @@ class ClaudeReader(Reader):
             yield from self._bookkeeping(record)
         elif self._is_new(record.uuid):  # Resuming and compacting write some records again.
             found = timed(self._conversation(record), record.timestamp)
-            yield from _side_chain(found) if record.is_sidechain else self._main_chain(record, found)
+            yield from (
+                side_chains.of_one_record(found) if record.is_sidechain else self._main_chain(record, found)
+            )
 
     def _is_new(self, key: str) -> bool:
         is_new = hash(key) not in self._seen
@@ -95,10 +94,18 @@ class ClaudeReader(Reader):
         elif record.subtype in _TURN_ENDINGS:
             yield events.TurnEnded()
         elif record.type == "progress":
-            if decode(record.data, shapes.Progress).type != "hook_progress":  # Hooks run before approval.
-                self._tools.progressed(record.parent_tool_use_id or "")
+            yield from self._progress(record, decode(record.data, shapes.Progress))
         elif record.type not in ("attachment", "system"):
             yield unknown_type(self.line)
+
+    def _progress(self, record: shapes.Record, progress: shapes.Progress) -> Iterable[Event]:
+        if progress.type != "hook_progress":  # Hooks run before approval.
+            self._tools.progressed(record.parent_tool_use_id or "")
+        if progress.type != "agent_progress":
+            return ()
+        self._subagents = self._subagents or ClaudeReader(self.info)
+        nested = replace(decode(progress.message, shapes.Record), is_sidechain=True, version=record.version)
+        return self._decisions.among(side_chains.of_one_record(self._subagents._conversation(nested)))
 
     def _assistant(self, record: shapes.Record, message: shapes.Message) -> Iterator[Event]:
         content = shapes.blocks(message.content)
@@ -181,12 +188,3 @@ class ClaudeReader(Reader):
         if text.startswith(messages.NOTIFICATION) and origin != messages.HUMAN:
             return self._tools.notified(text)
         return messages.message_events(text, origin)
-
-
-def _side_chain(found: Iterable[Event]) -> Iterator[Event]:
-    """A subagent's calls are real, but its task, todos and usage are not the session's."""
-    for event in found:
-        if isinstance(event, events.UserSaid | events.AssistantSaid | events.SubagentReported):
-            yield events.Injected("subagent", event.text)
-        elif isinstance(event, _REAL_IN_SIDE_CHAIN):
-            yield event

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from dsh_handoff.agents.claude import shapes
+from dsh_handoff.sessions import calls
 
 # The user doesn't want to proceed with this tool use. … To tell you how to proceed, the user said:\nuse b.py
 _REFUSAL = re.compile(
@@ -29,13 +30,13 @@ def refusal_in(text: str, record: shapes.Record, is_shell: bool, has_run: bool) 
     found = _REFUSAL.match(text)
     words = record.user_feedback
     if not words:
-        was_accepted = record.permission_decision.decision == "accept"
+        was_accepted = calls.string(record.permission_decision, "decision") == "accept"
         may_be_printed = is_shell and not record.tool_denial_kind and record.version[:2] in ("", "1.")
         if (
             not found
             or was_accepted
             or may_be_printed
-            or record.tool_denial_kind not in ("", "user-rejected")
+            or record.tool_denial_kind not in ("", None, "user-rejected")
         ):
             return None
         words = text[found.end() :].partition(_ADDED_NOTE)[0] if found["with_words"] else ""

@@ -50,12 +50,9 @@ class Position(Struct, rename="camel"):
     prompt_index: int = 0
 
 
-class Decision(Struct):
-    decision: str = ""
-
-
 class Progress(Struct):
     type: str = ""
+    message: Raw = Raw(b'{"type":""}')  # A subagent's record.
 
 
 class Node(Struct, rename="camel"):
@@ -74,8 +71,10 @@ class Node(Struct, rename="camel"):
 
 
 class Record(Node, rename="camel"):
-    subtype: str = ""
-    timestamp: str = ""
+    """A field that is only compared takes any type, so that a change to it cannot cost the record."""
+
+    subtype: Any = ""
+    timestamp: Any = ""
     cwd: str = ""
     git_branch: str | None = None
     message: Raw = Raw(b"{}")
@@ -83,19 +82,19 @@ class Record(Node, rename="camel"):
     is_api_error_message: bool = False
     # Of a prompt.
     origin: Origin | None = None
-    prompt_source: str = ""
-    turn_origin: str = ""
-    permission_mode: str = ""
+    prompt_source: Any = ""
+    turn_origin: Any = ""
+    permission_mode: Any = ""
     is_compact_summary: bool = False
     plan_content: str = ""
     # Of a tool's result.
     tool_use_result: Raw = Raw(b"null")
     user_feedback: str = ""
-    tool_denial_kind: str = ""
-    tool_call_ended: str = ""
-    permission_decision: Decision = field(default_factory=Decision)
+    tool_denial_kind: Any = ""
+    tool_call_ended: Any = ""
+    permission_decision: Any = None
     # Of a change to the queue.
-    operation: str = ""
+    operation: Any = ""
     content: Raw = Raw(b'""')
     reason: Any = ""
     # Of a call's progress.

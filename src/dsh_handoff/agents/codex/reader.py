@@ -28,10 +28,20 @@ from dsh_handoff.sessions.records import (
 Payload = dict[str, Any]
 
 _GOAL_BY_USER = '<codex_internal_context source="user_goal">\nUser '
-_BOOKKEEPING = ("world_state", "token_usage_record", "inter_agent_communication_metadata")
+_BOOKKEEPING = (
+    "dynamic_tools_updated",
+    "inter_agent_communication_metadata",
+    "realtime_item",
+    "security_risk_score",
+    "token_usage_record",
+    "world_state",
+)
 _SILENT_ITEMS = (
     "additional_tools",
     "compaction",
+    "compaction_trigger",
+    "configuration_update",
+    "context_compaction",
     "ghost_snapshot",
     "image_generation_call",
     "tool_search_call",
@@ -42,7 +52,7 @@ _SILENT_ITEMS = (
 
 class _Record(Struct):
     type: str
-    timestamp: str = ""
+    timestamp: Any = ""
     payload: Raw = Raw(b"{}")
 
 
@@ -130,6 +140,8 @@ class CodexReader(Reader):
                 by_user = payload.get("approvals_reviewer") in (None, "user")
                 self._tools.asks_the_user = by_user and payload.get("approval_policy") != "never"
                 return ()
+            case "inter_agent_communication":
+                return self._history_item("agent_message", payload)
             case "session_meta":
                 return self._branch_in(payload)
             case "retained_context":  # Any other kind repeats a message.
