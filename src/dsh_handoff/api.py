@@ -47,7 +47,7 @@ def create(
 def search(query: str, *, directory: StrPath | None = ".", limit: int | None = None) -> list[Hit]:
     """The best passages in the handoffs of `directory` and their chains; with None, in all handoffs.
 
-    Without a `limit`, there are as many as fit in 6,000 characters.
+    Without a `limit`, they hold up to 6,000 characters together.
     """
     if limit is not None and limit < 1:
         raise BadInput("`limit` must be at least 1.")

@@ -172,7 +172,7 @@ def test_what_is_stale_is_left_out():
 
 
 def test_passes_that_are_out_of_date_share_a_line():
-    earlier = [*run("cd ../old && go vet ./..."), *run("mypy"), *run("pytest")]
+    earlier = [*run("cd ../old && go vet ./... && go build"), *run("mypy"), *run("pytest")]
     assert lines(earlier, TURN, EDIT, run("ruff check")) == [
         "Passed, but out of date, as files changed since: `mypy`, `pytest`",
         "`ruff check`: passed",

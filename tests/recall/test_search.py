@@ -129,9 +129,11 @@ def test_any_query_finds_itself(query):
 
 def test_the_answer_has_a_size_unless_a_limit_is_given():
     written = transcript(*(f"needle {number} " + "hay " * 100 for number in range(300)))
-    assert (
-        ANSWER_CHARS * 0.8 < sum(len(hit.excerpt) for hit in search(written, "needle").hits) <= ANSWER_CHARS
+    look_up, question = (
+        sum(len(hit.excerpt) for hit in search(written, query).hits)
+        for query in ("needle", "where did the needle go")
     )
+    assert 2500 < look_up < 3500 < ANSWER_CHARS * 0.8 < question <= ANSWER_CHARS
     assert len(search(written, "needle", limit=150).hits) == 150
 
 

@@ -18,6 +18,9 @@ from dsh_handoff.store.transcript import unescaped
 RECALL_LABEL = "recall"
 ANSWER_CHARS = 6000
 
+# A few words are a look-up, which the first hits answer. A question's words are spread over more passages.
+_LOOK_UP_WORDS = 3
+_LOOK_UP_CHARS = 3500
 _MAX_HITS = 20
 _BLOCKS_RANKED = 100
 _EXCERPTS_OF_A_HIT = 3
@@ -61,7 +64,7 @@ def stored_chunks(store: Store, handoffs: Iterable[Handoff]) -> Iterator[bytes]:
 
 
 def search(chunks: Iterable[bytes], typed: str, limit: int | None = None) -> Found:
-    """The best passages: at most `limit`, or else as many as fit in `ANSWER_CHARS`.
+    """The best passages: at most `limit`, or else what fits in `ANSWER_CHARS` at most.
 
     Give the chunks of the newest session first.
     """
@@ -69,7 +72,8 @@ def search(chunks: Iterable[bytes], typed: str, limit: int | None = None) -> Fou
     scanned = scan(chunks, query, _NOT_SEARCHED, max(_BLOCKS_RANKED, 4 * (limit or 0)))
     pieces = [piece for block in scanned.blocks for piece in _pieces(block, query, scanned)]
     order = rank(query, [piece.excerpt for piece in pieces], sum(scanned.passages_by_session))
-    chosen = _chosen((pieces[index] for index in order), limit)
+    room = _LOOK_UP_CHARS if len(query.text.split()) <= _LOOK_UP_WORDS else ANSWER_CHARS
+    chosen = _chosen((pieces[index] for index in order), limit, room)
     return Found([_hit(ref, its_pieces) for ref, its_pieces in chosen.items()], scanned.total)
 
 
@@ -84,11 +88,10 @@ def _pieces(block: Block, query: Query, scanned: Scanned) -> Iterator[_Piece]:
         yield _Piece(excerpt, block, start, start == 0 and block.is_first, end == len(text) and block.is_last)
 
 
-def _chosen(ranked: Iterable[_Piece], limit: int | None) -> dict[str, list[_Piece]]:
+def _chosen(ranked: Iterable[_Piece], limit: int | None, room: int) -> dict[str, list[_Piece]]:
     """The excerpts to show, by ref. A text that stands in several passages is shown once."""
     chosen: dict[str, list[_Piece]] = {}
     seen: set[str] = set()
-    room = ANSWER_CHARS
     for piece in ranked:
         text = piece.excerpt.text.strip()
         if text in seen or len(chosen.get(ref := _ref(piece), ())) == _EXCERPTS_OF_A_HIT:

@@ -54,8 +54,9 @@ def _is_stale(run: Run, later_runs: list[Run]) -> bool:
         return False
     here = [later for later in later_runs if later.scope and later.scope.directory == scope.directory]
     if run.check.outcome != "failed":
-        if run.command.is_from_earlier_turn and later_runs and scope.directory and not here:
-            return True  # The work has moved to another directory.
+        is_outside = scope.directory.startswith(("/", "..", "~")) or scope.directory[1:2] == ":"
+        if is_outside and run.command.is_from_earlier_turn and later_runs and later_runs[-1] not in here:
+            return True  # The work has left that checkout.
         alike = (later for later in here if later.scope and later.scope.is_like(scope))
         return run.is_narrow or any(
             later.check.outcome != "unknown" and not later.is_narrow for later in alike
