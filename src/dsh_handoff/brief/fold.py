@@ -60,7 +60,12 @@ class LedgerFold:
                 goal = f"{objective} ({status})" if objective and status != "active" else objective
                 self._ledger = replace(self._ledger, goal=goal or "")
             case ev.PlanSet(text):
-                self._ledger = replace(self._ledger, plan=passage(ref, text), plan_was_worked_on=False)
+                self._ledger = replace(
+                    self._ledger,
+                    plan=passage(ref, text),
+                    plan_was_worked_on=False,
+                    opens_with_plan=not self._messages,
+                )
                 self._edited_for_plan = False
             case ev.Compacted(summary) if summary:
                 opens_the_log = self._ledger.opens_with_summary or not self._messages

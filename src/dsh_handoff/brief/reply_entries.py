@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,7 +13,6 @@ from dsh_handoff.brief.condense import (
     ESSENTIAL,
     GAP,
     PROSE,
-    Piece,
     answer_pieces,
     condensed,
     remark_pieces,
@@ -112,26 +112,25 @@ class ReplyEntries:
         name = speaker(self._language) + (f" {code(reply.label)}" if reply.label else "")
         ending = f" {GAP}" if reply.said.cut else ""
         return self._entry(
-            name + pointer(reply.said.ref), answer_pieces(reply.said.text), lengths, turn, ending
+            name + pointer(reply.said.ref), _shortened(reply.said.text, tuple(lengths)), turn, ending
         )
 
     def remarks(self, remarks: Sequence[Reply], turn: int) -> Iterator[Entry]:
         name = wording.AGENT_WORKING(self._language) + pointer(remarks[0].said.ref)
-        return self._entry(name, remark_pieces([remark.said.text for remark in remarks]), _REMARKS, turn)
+        return self._entry(name, _shortened(tuple(remark.said.text for remark in remarks), _REMARKS), turn)
 
     def _entry(
-        self, speaker: str, pieces: Sequence[Piece], lengths: Sequence[Length], turn: int, ending: str = ""
+        self, speaker: str, texts: Sequence[tuple[Rank, str]], turn: int, ending: str = ""
     ) -> Iterator[Entry]:
-        forms: list[tuple[Rank, str]] = []
-        shown = ""
-        for rank, chars, least_worth in lengths:
-            if len(text := condensed(pieces, chars, least_worth)) > len(shown):
-                shown = text
+        forms = [
+            (
                 # A narrative says much of this already.
-                rank = Rank.SPARE if self._has_narrative and rank >= Rank.DETAIL else rank
-                text = text.removesuffix(ending) + ending
+                Rank.SPARE if self._has_narrative and rank >= Rank.DETAIL else rank,
                 # The blank line keeps the next message out of the quote.
-                forms.append((rank, quoted(f"{speaker}: {text}") + "\n"))
+                quoted(f"{speaker}: {text.removesuffix(ending)}{ending}") + "\n",
+            )
+            for rank, text in texts
+        ]
         if forms:
             yield Entry(forms, turn)
 
@@ -141,6 +140,20 @@ class ReplyEntries:
         action = code(relative(reply.said.text, self._cwd))
         line = f"{label} {code(reply.label)} {action}{pointer(reply.said.ref)}"
         return Entry([(Rank.DETAIL if is_lifted else Rank.RULE, quoted(line) + "\n")], age)
+
+
+# A live session's brief is made again and again: for the panel, after a compaction, and at the handoff.
+@lru_cache(maxsize=1024)
+def _shortened(said: str | tuple[str, ...], lengths: tuple[Length, ...]) -> Sequence[tuple[Rank, str]]:
+    """An answer, or a run of remarks, at each length that adds something to the one before."""
+    pieces = answer_pieces(said) if isinstance(said, str) else remark_pieces(said)
+    texts: list[tuple[Rank, str]] = []
+    shown = ""
+    for rank, chars, least_worth in lengths:
+        if len(text := condensed(pieces, chars, least_worth)) > len(shown):
+            shown = text
+            texts.append((rank, text))
+    return texts
 
 
 def _is_short_remark(reply: Reply) -> bool:

@@ -34,6 +34,7 @@ _SEPARATOR = re.compile(r"[/\\]")
 _NARRATIVE_FIRST = ("goal", "summary", "next_prompt", "remaining")
 
 _OLD_PLAN = (Length(Rank.GIST, 500, PROSE), Length(Rank.SPARE, 2000, PROSE))
+_OLD_PLAN_AS_TASK = (Length(Rank.RECENT, 1200, PROSE), Length(Rank.ANSWER, 4000, PROSE))
 _SUMMARY = (Length(Rank.SPARE, 1500, PROSE),)
 _ONLY_SUMMARY = (
     Length(Rank.OPEN_WORK, 700, ANYTHING),
@@ -130,7 +131,8 @@ class Sections:
             return
         hop = from_hop(ledger.plan_hop, self._language)
         if ledger.plan_was_worked_on and not ledger.open_todos:
-            yield from self._outline(plan, hop + wording.OLD_PLAN(self._language), _OLD_PLAN)
+            lengths = _OLD_PLAN_AS_TASK if ledger.opens_with_plan else _OLD_PLAN
+            yield from self._outline(plan, hop + wording.OLD_PLAN(self._language), lengths)
         else:
             label = f"{hop.strip()}\n" if hop else ""
             ranks = Rank.OPEN_WORK, Rank.RECENT, Rank.DETAIL
