@@ -18,7 +18,8 @@ import { EngineTrouble, useEngine } from './set-up.js'
 /** @param {{ problem: import('./api.js').Failure }} props */
 function Problem({ problem }) {
   const engine = useEngine()
-  if (problem.engine !== 'running') return h(EngineTrouble, { engine })
+  // An engine that keeps dying counts as running for a moment at each start.
+  if (problem.engine !== 'running') return h(EngineTrouble, { engine: { ...engine, state: problem.engine } })
   return h(
     'section',
     null,

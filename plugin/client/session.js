@@ -95,7 +95,7 @@ export class Session {
 
   refreshIfChanged = async () => {
     const revision = await call('revision').catch(() => '')
-    if (revision !== this.#revision) this.refresh()
+    if (!revision || revision !== this.#revision) this.refresh()
     this.#revision = revision
   }
 
