@@ -9,10 +9,10 @@ from dsh_handoff.brief.checks import claims
 from dsh_handoff.brief.checks.stale import loose_ends, worth_showing
 from dsh_handoff.brief.checks.standing import Run, runs_of, standing
 from dsh_handoff.brief.commands import Command
-from dsh_handoff.brief.language import Language, Phrase
 from dsh_handoff.brief.markdown import code, fenced
 from dsh_handoff.brief.refs import pointer
 from dsh_handoff.brief.shorten import clip
+from dsh_handoff.phrase import Language, Phrase
 
 _LEADING_LINES = 8
 _MAX_LOOSE_ENDS = 3

@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dsh_handoff.brief.language import Language
 from dsh_handoff.brief.ledger import Ledger
 from dsh_handoff.brief.narrative import Narrative
+from dsh_handoff.phrase import Language
 
 
 class Contents(Struct, frozen=True, kw_only=True):

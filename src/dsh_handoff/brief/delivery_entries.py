@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dsh_handoff.brief import wording
 from dsh_handoff.brief.budget import Entry, Rank
 from dsh_handoff.brief.entries import relative
-from dsh_handoff.brief.language import Language
 from dsh_handoff.brief.ledger import Commit, Ledger, Repository
 from dsh_handoff.brief.markdown import code
+from dsh_handoff.phrase import Language
 
 _LEADING_COMMITS = 12
 _LEADING_STATUS = 20

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from dsh_handoff.brief import wording
 from dsh_handoff.brief.budget import Entry, Rank
-from dsh_handoff.brief.language import Language
 from dsh_handoff.brief.ledger import Passage
 from dsh_handoff.brief.shorten import shorten
+from dsh_handoff.phrase import Language
 
 SHORT_CHARS = 500
 MEDIUM_CHARS = 4000

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from dsh_handoff.phrase import Language as Language
-from dsh_handoff.phrase import Phrase as Phrase
+from dsh_handoff.phrase import Language
 
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")

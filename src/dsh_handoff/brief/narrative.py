@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import fields
 
-from dsh_handoff.brief.language import Language, Phrase
+from dsh_handoff.phrase import Language, Phrase
 
 
 class Narrative(Struct, frozen=True, kw_only=True, rename="camel"):

@@ -1,6 +1,6 @@
 """The fixed text of a brief."""
 
-from dsh_handoff.brief.language import Phrase
+from dsh_handoff.phrase import Phrase
 
 TITLE = Phrase("# Session handoff", "# 会话交接")
 COMPACTION_TITLE = Phrase("# This session before its compaction", "# 本会话压缩前的记录")

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from dsh_handoff.brief.language import Language, Phrase
 from dsh_handoff.engine.operation_registry import OperationRegistry
 from dsh_handoff.engine.services import Services
+from dsh_handoff.phrase import Language, Phrase
 from dsh_handoff.store.operations import OperationKind
 from dsh_handoff.validation import Camel
 

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.entries import relative
-from dsh_handoff.brief.language import Phrase
 from dsh_handoff.brief.ledger import LiveWork
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.brief.shorten import clip
@@ -17,6 +16,7 @@ from dsh_handoff.config import Config
 from dsh_handoff.engine.host import Host, HostFailed, SessionState
 from dsh_handoff.engine.operation import Operation
 from dsh_handoff.errors import HandoffError
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.authorship import Run
 from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.publish import Publisher

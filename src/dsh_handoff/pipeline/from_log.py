@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from dsh_handoff.agents.protocol import Log
 from dsh_handoff.agents.subagents import subagent_changes
-from dsh_handoff.brief.language import Phrase
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.brief.shorten import start_of
 from dsh_handoff.config import Config
 from dsh_handoff.errors import BadInput
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.boundary import learning
 from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.offer import offered_settings

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from dsh_handoff.brief.carrying import carry
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.document import Brief, Header, render
-from dsh_handoff.brief.language import Phrase, choose_language
+from dsh_handoff.brief.language import choose_language
 from dsh_handoff.brief.ledger import LiveWork, net_changes
 from dsh_handoff.brief.markdown import code
 from dsh_handoff.brief.narrative import Narrative
@@ -21,6 +21,7 @@ from dsh_handoff.config import Config
 from dsh_handoff.errors import phrase_of
 from dsh_handoff.files import write_whole
 from dsh_handoff.git import GitFailed
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.ancestry import Ancestry
 from dsh_handoff.pipeline.authorship import Run
 from dsh_handoff.pipeline.boundary import redacted

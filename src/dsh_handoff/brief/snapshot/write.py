@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from dsh_handoff.brief import wording
 from dsh_handoff.brief.budget import Entry, Rank, Section, fit, size
 from dsh_handoff.brief.contents import Contents
-from dsh_handoff.brief.language import Phrase
 from dsh_handoff.brief.ledger import Ledger
 from dsh_handoff.brief.markdown import one_line
 from dsh_handoff.brief.sections import Sections
 from dsh_handoff.brief.snapshot import format as v1
 from dsh_handoff.errors import BadInput
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.redaction import count_placeholders
 
 # Sections of a brief: the first is the body, and the others follow under headings of their own.

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dsh_handoff.brief.language import Phrase, choose_language
+from dsh_handoff.brief.language import choose_language
 from dsh_handoff.engine.host import Host, HostFailed, Message, Presence, SessionState, message
 from dsh_handoff.engine.services import Services
 from dsh_handoff.errors import HandoffError
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.sessions.marker import BRIEF_KIND, NOTICE_KIND
 from dsh_handoff.store.journal import Handoff, Model, Settings, derived_id
 from dsh_handoff.store.journal_writer import JournalWriter

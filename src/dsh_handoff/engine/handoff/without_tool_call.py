@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
-from dsh_handoff.brief.language import Phrase
 from dsh_handoff.engine.handoff import successor
 from dsh_handoff.engine.handoff.hand_off import finish_held, hand_off, is_usable
 from dsh_handoff.engine.handoff.request import Request, Result
@@ -12,6 +11,7 @@ from dsh_handoff.engine.host import Hold, HostFailed, SessionState
 from dsh_handoff.engine.services import Services, existing_workspace
 from dsh_handoff.engine.side_request import SideRequestAborted, SideRequestFailed, ask_for_narrative
 from dsh_handoff.errors import HandoffError
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.store.journal_writer import JournalWriter
 
 log = logging.getLogger(__name__)

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 from dsh_handoff.brief import wording
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.key_files import named_file
-from dsh_handoff.brief.language import Language, Phrase
 from dsh_handoff.brief.markdown import code
 from dsh_handoff.brief.narrative import narrative_text
 from dsh_handoff.engine.host import SessionState
 from dsh_handoff.engine.services import Services
 from dsh_handoff.git import Git, GitFailed
+from dsh_handoff.phrase import Language, Phrase
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.pipeline.repository import take_baseline
 from dsh_handoff.redaction import local_redactor

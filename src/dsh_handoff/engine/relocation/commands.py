@@ -6,7 +6,6 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from dsh_handoff.brief.language import Phrase
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.engine.entry_points import Invocation, Subcommand, Tool, ToolAnswer, ToolCall
 from dsh_handoff.engine.handoff.request import Request
@@ -19,6 +18,7 @@ from dsh_handoff.engine.relocation.relocate import (
     relocate_now,
 )
 from dsh_handoff.engine.services import Services
+from dsh_handoff.phrase import Phrase
 from dsh_handoff.store.relocations import History
 
 _REPORTS = {

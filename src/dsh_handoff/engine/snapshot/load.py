@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_handoff.brief import wording
-from dsh_handoff.brief.language import Language, Phrase, choose_language
+from dsh_handoff.brief.language import choose_language
 from dsh_handoff.brief.markdown import code, fenced
 from dsh_handoff.brief.shorten import clip
 from dsh_handoff.brief.snapshot.read import Snapshot, largest_file, read_snapshot, too_large
@@ -15,6 +15,7 @@ from dsh_handoff.engine.snapshot.drift import Drift, find_drift
 from dsh_handoff.engine.snapshot.idle import kept_idle, to_confirm
 from dsh_handoff.errors import BadInput, phrase_of
 from dsh_handoff.git import Git, GitFailed
+from dsh_handoff.phrase import Language, Phrase
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.sessions.marker import BRIEF_KIND
 from dsh_handoff.store.saves import saved_state_of

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.entries import relative
-from dsh_handoff.brief.language import Language, Phrase
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.brief.snapshot.format import FORMAT, Header
 from dsh_handoff.brief.snapshot.portable_paths import renamer
@@ -26,6 +25,7 @@ from dsh_handoff.engine.snapshot.drift import SHORT_DIGITS, joint_fingerprint
 from dsh_handoff.engine.snapshot.idle import kept_idle, to_confirm
 from dsh_handoff.errors import BadInput, HandoffError, phrase_of
 from dsh_handoff.git import NO_COMMIT, Git, GitFailed, fingerprints
+from dsh_handoff.phrase import Language, Phrase
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.redaction import count_placeholders, local_redactor
