@@ -30,7 +30,7 @@ def test_the_gate_is_named_after_the_installed_scanner():
 
 def test_the_gate_keeps_nothing_from_the_scanner():
     texts = [case.text.encode() for case in cases("development/*", seed=0)]
-    ungated = [kingfisher._scan(kingfisher._prepared(text)) for text in texts]
+    ungated = [kingfisher._scan(text.translate(kingfisher._SPACED)) for text in texts]
     assert sum(map(bool, ungated)) > 500
     assert list(map(kingfisher.find, texts)) == ungated
 

@@ -52,7 +52,8 @@ _this_thread = threading.local()
 
 
 def find(block: bytes) -> list[Span]:
-    data = _prepared(block)
+    """Where Kingfisher's rules find secrets in the block."""
+    data = block.translate(_SPACED)
     return _scan(data) if _passes_gate(data) else []
 
 
@@ -116,13 +117,6 @@ def _is_used(rule_id: str) -> bool:
     return name not in _SUPERSEDED and not name.endswith(_PUBLIC)
 
 
-def _prepared(block: bytes) -> bytes:
-    data = block.translate(_SPACED)
-    for opening in _SLOW_OPENINGS:
-        data = data.replace(opening, b"_" * len(opening))
-    return data
-
-
 def _passes_gate(data: bytes) -> bool:
     gate = _gate()
     if not hasattr(_this_thread, "scratch"):  # It takes longer to allocate than a message takes to scan.
@@ -135,6 +129,8 @@ def _passes_gate(data: bytes) -> bool:
 
 
 def _scan(data: bytes) -> list[Span]:
+    for opening in _SLOW_OPENINGS:
+        data = data.replace(opening, b"_" * len(opening))
     found = []
     for hit in _scanner().scan(data):
         if hit.visible and _is_used(hit.rule_id):
