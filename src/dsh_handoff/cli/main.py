@@ -1,5 +1,7 @@
 """The `dsh-handoff` command: finds its subcommands, and turns expected failures into exit codes."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -9,6 +11,8 @@ import click
 from dsh_handoff import __version__
 from dsh_handoff.cli import commands
 from dsh_handoff.errors import BadInput, HandoffError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Refusal(click.ClickException):
@@ -43,3 +47,6 @@ def main() -> None:
 
     Exit codes: 0 done, 1 failed, 2 bad input.
     """
+    # A command is short and makes few cycles. Looking for them, while it imports and as it ends, is a wait.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)

@@ -7,16 +7,13 @@ The scanner is loaded only for text that one of them matches, and then has the l
 
 import os
 import threading
-import zlib
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import hyperscan
-from platformdirs import user_cache_path
 
-from dsh_handoff.files import make_private_folder, write_whole
+from dsh_handoff.redaction.cache import cache_path, cached
 from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import is_placeholder, is_wordy
 
@@ -68,9 +65,9 @@ def compile_rules() -> None:
     _gate()
 
 
-def load() -> None:
-    """Load what every scan needs, or compile it if this is the first time."""
-    _gate()
+def start_loading() -> None:
+    """Load the rules on another thread, ahead of use. Compiling them, the first time, needs no GIL."""
+    threading.Thread(target=_gate).start()
 
 
 def _scanner() -> "Scanner":
@@ -92,24 +89,19 @@ def _load_scanner() -> "Scanner":
 
 @cache
 def _load_gate() -> hyperscan.Database:
-    path = _gate_path()
-    # Hyperscan checks the file's checksum, and that it suits this processor.
-    with suppress(OSError, hyperscan.error):
-        return hyperscan.loadb(path.read_bytes(), hyperscan.HS_MODE_BLOCK)
+    return cached(_gate_path(), _compile_gate)
+
+
+def _compile_gate() -> hyperscan.Database:
     rules = _scanner().rules
     used = [rule["id"] for rule in rules.metadata() if rule["visible"] and _is_used(rule["id"])]
     gate = hyperscan.Database()
     gate.compile(expressions=[rules.detail(rule)["detection_regex"].encode() for rule in used])
-    with suppress(OSError):  # Then the next process compiles it again.
-        make_private_folder(path.parent)
-        write_whole(path, hyperscan.dumpb(gate))
     return gate
 
 
 def _gate_path() -> Path:
-    folder = os.environ.get("KF_RULE_CACHE_DIR") or user_cache_path("dsh-handoff", appauthor=False)
-    made_from = repr((VERSION, vars(hyperscan)["__version__"], _SUPERSEDED, _PUBLIC))
-    return Path(folder, f"gate-{zlib.crc32(made_from.encode()):08x}.hyperscan")
+    return cache_path("gate", (VERSION, _SUPERSEDED, _PUBLIC))
 
 
 def _is_used(rule_id: str) -> bool:

@@ -5,10 +5,8 @@ in it. Their values go into the session's `Memory`, which finds them again anywh
 places where such a value is only a name. Then every span is replaced by a placeholder.
 """
 
-import importlib
 import os
 import re
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -189,16 +187,6 @@ class Redacted:
     text: str
     counts: dict[str, int]
     """The placeholders in `text`, by kind."""
-
-
-def start_loading() -> None:
-    """Load the rules on another thread, ahead of use. Hyperscan compiles without the GIL."""
-
-    def load() -> None:
-        importlib.import_module("dsh_handoff.redaction.rules")
-        kingfisher.load()
-
-    threading.Thread(target=load).start()
 
 
 def local_redactor() -> Redactor:

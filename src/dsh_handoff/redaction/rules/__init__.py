@@ -22,7 +22,7 @@ _RULES = [
     for rule in module.RULES
 ]
 _RULE_OF_CUE = [number for number, rule in enumerate(_RULES) for _ in rule.cues]
-_CUES = Finder([cue.encode() for rule in _RULES for cue in rule.cues], ignore_case=True)
+_CUES = Finder([cue.encode() for rule in _RULES for cue in rule.cues], ignore_case=True, cache_as="cues")
 
 
 def find(data: bytes) -> list[Span]:
