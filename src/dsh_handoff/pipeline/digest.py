@@ -14,12 +14,11 @@ from dsh_handoff.pipeline.authorship import Runs
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.pipeline.progress import Progress
 from dsh_handoff.pipeline.spills import with_spills
-from dsh_handoff.recall.search import RECALL_LABEL
 from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.calls import is_recall
 from dsh_handoff.store.numbering import Numbering
-from dsh_handoff.store.transcript import StoredPassage, chunks, encode_passage
+from dsh_handoff.store.transcript import RECALL_LABEL, StoredPassage, chunks, encode_passage
 
 _EVENTS_PER_MEGABYTE = 2000
 _IN_MEMORY_BYTES = 2**18

@@ -13,9 +13,8 @@ from dsh_handoff.recall.rank import Excerpt, rank
 from dsh_handoff.recall.scan import Block, Scanned, scan
 from dsh_handoff.store.journal import Handoff
 from dsh_handoff.store.store import Store
-from dsh_handoff.store.transcript import unescaped
+from dsh_handoff.store.transcript import RECALL_LABEL, unescaped
 
-RECALL_LABEL = "recall"
 ANSWER_CHARS = 6000
 
 # A few words are a look-up, which the first hits answer. A question's words are spread over more passages.

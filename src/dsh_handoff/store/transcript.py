@@ -9,6 +9,7 @@ from dsh_handoff.brief.markdown import fenced, one_line
 from dsh_handoff.files import once_free
 
 OPENER = "\n## § ".encode()
+RECALL_LABEL = "recall"  # Of recall's own calls and results, whatever an agent names the tool.
 _CHUNK_BYTES = 2**20
 _LOOKS_LIKE_HEADING = re.compile(r"^(?=\\*## § )", re.MULTILINE)
 _ESCAPED_HEADING = re.compile(r"^\\(?=\\*## § )", re.MULTILINE)

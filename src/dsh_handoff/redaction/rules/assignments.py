@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dsh_handoff.redaction.names import Holds, holds
 from dsh_handoff.redaction.randomness import is_chosen, is_generated
@@ -28,6 +28,7 @@ from dsh_handoff.redaction.values import is_digest, is_random, is_wordy, reads_a
 _NAME_BYTES = (string.ascii_letters + string.digits + "_.-").encode()
 _WORD_BEFORE = re.compile(rb"[A-Za-z]{2,16} \Z")
 _ENDS_LINE = compiled(LINE_END)
+_IN_A_WORD = re.compile(rb"(?<=[a-z])[a-z]")
 _IN_A_LIST = re.compile(rb"""["'], ?\\*["']\Z""")
 _GENERATED = re.compile(rb"(?:base64:)?[\w+/=%.~*-]+")
 _LABELLED_ID = re.compile(rb"(?:[A-Za-z][a-z]+[0-9]{0,3}|v[0-9]+)[-_/.]")
@@ -215,6 +216,11 @@ def _is_labelled_id(text: bytes) -> bool:
     return bool(_LABELLED_ID.match(text)) and any(map(is_digest, re.split(rb"[-_/.]", text)))
 
 
+def _read_unless_in_a_word(match: Match) -> Iterable[Span]:
+    """Reads a name that is a word of its own. As a look-behind, this would cost compiling a third pattern."""
+    return () if _IN_A_WORD.match(match.string, match.start()) else _read(match)
+
+
 RULES = [
     rule(
         "pass pwd psw psk bindpw rootpw masterauth cli_auth redis_auth keymaterial "
@@ -232,7 +238,7 @@ RULES = [
     # These are names only on their own: not the end of `task` or `mapping`.
     rule(
         followed("pw pin pat sk ak otp", '= : ( " \\" \' ␣= ␣: ： >'),
-        rf"(?<![a-z](?=[a-z])) {NAME_THEN_LINK}",
-        _read,
+        NAME_THEN_LINK,
+        _read_unless_in_a_word,
     ),
 ]
