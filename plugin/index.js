@@ -3,6 +3,7 @@
 import { CompactionNotes } from './host/compaction.js'
 import { Confirmations } from './host/confirmations.js'
 import { Diversions } from './host/diversions.js'
+import { missingServices, optional } from './host/dsh.js'
 import { Engine } from './host/engine.js'
 import { registerCommand, registerTools } from './host/entry-points.js'
 import { Headless } from './host/headless.js'
@@ -21,7 +22,7 @@ import { followSteps } from './host/steps.js'
 
 export { Config } from './host/settings.js'
 export const name = 'handoff'
-export const inject = ['agents', 'commands', 'sessions', 'tools']
+export const inject = ['agents', 'sessions', 'tools']
 
 /**
  * @param {import('./host/dsh.js').Context} ctx
@@ -51,7 +52,9 @@ export function apply(ctx, config) {
   /** @type {Map<string, string>} The language of the page that last showed each session. */
   const pageLanguages = new Map()
   servePanel(ctx, engine, setUp, pageLanguages)
-  registerCommand(ctx, engine, setUp, pageLanguages)
+  ctx.inject(['commands'], (/** @type {unknown} */ inner) => {
+    if (optional(inner, 'commands')) registerCommand(inner, engine, setUp, pageLanguages)
+  })
   followSteps(ctx, engine, [headless, diversions, holds, confirmations], confirmations)
   standInForFailedSummaries(ctx, engine)
 
@@ -62,8 +65,10 @@ export function apply(ctx, config) {
     // The services that recovery needs may load after this plugin.
     await ctx.get('loader')?.await()
     engine.tell('ready', {
+      profile: ctx.get('profileContext')?.name,
+      missingServices: missingServices(ctx),
       spillRoot: ctx.get('spillStore')?.root,
-      listsSessions: Boolean(ctx.get('sessionController')),
+      listsSessions: Boolean(optional(ctx, 'sessionController')),
     })
   }
   engine.onExit = () => holds.releaseAll()

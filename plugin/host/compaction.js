@@ -4,7 +4,7 @@
 // in it would fail the turn and drop the prompt, so nothing here throws, and no wait is long. Whether a note is
 // owed is read from the session itself, which is why a restart or a fork neither loses nor repeats one.
 
-import { agentOf, lastEvent, serviceOf } from './dsh.js'
+import { agentOf, lastEvent, optional, serviceOf } from './dsh.js'
 import { messageOf } from './failure.js'
 
 /** @typedef {import('./dsh.js').Agent} Agent */
@@ -41,7 +41,7 @@ function surfaceOf(ctx, agent) {
     shown: events.flatMap((/** @type {any} */ { seq, surfaceOp, sourceEventSeqs = [] }) =>
       surfaceOp === 'append' ? [seq, ...sourceEventSeqs] : [],
     ),
-    tokens: ctx.get('tokenMeter')?.measure(session).totalTokens,
+    tokens: optional(ctx, 'tokenMeter')?.measure(session).totalTokens,
     freedTokens: checkpoint && lastEvent(session, 'compaction/summary')?.data.shadowedTokenCount,
     window: session.requestContext()?.contextWindow,
     route: session.requestHeader()?.config,
@@ -186,7 +186,7 @@ export class CompactionNotes {
     const surface = surfaceOf(this.#ctx, agent)
     if (!surface.owed) this.#settle(agent)
     if (!surface.owed || !this.#engine.expected) return undefined
-    const meter = this.#ctx.get('tokenMeter')
+    const meter = optional(this.#ctx, 'tokenMeter')
     const enteringTokens = entering.reduce((sum, message) => sum + (meter?.estimateMessage(message) ?? 0), 0)
     const answer = this.#engine.request('compaction.note', { ...surface, enteringTokens, isRetry })
     const order = new Order(agent.session, answer)

@@ -1,6 +1,7 @@
 // Small things that every part of the adapter needs from DSH, which ships no type declarations.
 
 import { Failure } from './failure.js'
+import { surface } from './surface.js'
 
 /** @typedef {any} Context */
 /** @typedef {any} Agent */
@@ -17,7 +18,7 @@ import { Failure } from './failure.js'
 export async function agentOf(ctx, sessionId) {
   const live = ctx.agents.get(sessionId)
   if (live) return live
-  const controller = ctx.get('sessionController')
+  const controller = optional(ctx, 'sessionController')
   if (!controller)
     throw new Failure(
       `Session ${sessionId} is not open in this process.`,
@@ -35,7 +36,23 @@ export async function agentOf(ctx, sessionId) {
  * @param {string} name
  */
 export function serviceOf(ctx, agent, name) {
-  return ctx.get('agentPresets')?.serviceFor(agent, name) ?? ctx.get(name)
+  return optional(ctx, 'agentPresets')?.serviceFor(agent, name) ?? ctx.get(name)
+}
+
+/**
+ * The service, unless it is absent or lacks a method that engine/features.py names.
+ * @param {Context} ctx
+ * @param {string} name
+ */
+export function optional(ctx, name) {
+  const service = ctx.get(name)
+  const has = (/** @type {string} */ method) => typeof service[method] === 'function'
+  return service && surface.services[name].every(has) ? service : undefined
+}
+
+/** @param {Context} ctx */
+export function missingServices(ctx) {
+  return Object.keys(surface.services).filter((name) => !optional(ctx, name))
 }
 
 /**
@@ -43,7 +60,7 @@ export function serviceOf(ctx, agent, name) {
  * @param {string} name
  */
 export function required(ctx, name) {
-  const service = ctx.get(name)
+  const service = optional(ctx, name)
   if (!service) throw new Failure(`This host has no ${name} service.`, `这个 DSH 没有 ${name} 服务。`)
   return service
 }
@@ -54,7 +71,7 @@ export function required(ctx, name) {
  * @param {string} key
  */
 export function projection(ctx, session, key) {
-  return ctx.get('sessionProjections').snapshot(session, [key]).values[key]
+  return optional(ctx, 'sessionProjections')?.snapshot(session, [key]).values[key]
 }
 
 /** @param {Pick<Message, 'content'>} message */

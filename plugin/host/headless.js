@@ -1,7 +1,7 @@
 // A headless run ends with its first session, and takes its exit code from that session's last turn. So a
 // source there gets one more turn, with no model call, which lasts until the successor is done.
 
-import { agentOf, lastEvent, textOf } from './dsh.js'
+import { agentOf, lastEvent, optional, textOf } from './dsh.js'
 
 /** @typedef {import('./dsh.js').Agent} Agent */
 
@@ -54,7 +54,7 @@ export class Headless {
     do {
       await agent.whenIdle()
       seq = agent.session.seq
-      await this.#ctx.get('subagents')?.waitForChildren(agent)
+      await optional(this.#ctx, 'subagents')?.waitForChildren(agent)
       // A goal starts its next round once the last is on disk.
       await this.#ctx.sessions.flush(agent.session)
       await new Promise(setImmediate)
@@ -63,7 +63,7 @@ export class Headless {
 
   /** @param {Agent} agent */
   #goalGoesOn(agent) {
-    const goal = this.#ctx.get('goals')?.get(agent)
+    const goal = optional(this.#ctx, 'goals')?.get(agent)
     return goal?.phase === 'active' && goal.activation === 'armed'
   }
 

@@ -36,6 +36,7 @@ export interface Operations {
   keepHeld: Operation<{ sessionId: string }, void>
   lastModel: Operation<{ sessionId: string }, Model | null | undefined>
   logFolders: Operation<{ sessionId: string, cwd: string }, OldAndNew>
+  missingServices: Operation<unknown, Array<string>>
   modelLimits: Operation<{ sessionId: string, model: Model }, ModelLimits>
   openRequest: Operation<unknown, number>
   pauseGoal: Operation<{ sessionId: string }, void>

@@ -2,6 +2,7 @@
 // a text to take the summary's place. With no answer from the engine, the failure reaches DSH as it was.
 
 import { setTimeout as sleep } from 'node:timers/promises'
+import { optional } from './dsh.js'
 import { messageOf } from './failure.js'
 import { replyOf } from './operations/model.js'
 
@@ -69,7 +70,7 @@ export function standInForFailedSummaries(ctx, engine) {
   }
 
   ctx.on('llm/stream', (/** @type {any} */ options, /** @type {() => AsyncIterable<any>} */ next) =>
-    options.purpose === 'compaction' && options.sessionId && !repeated.has(options)
+    options.purpose === 'compaction' && optional(ctx, 'llm') && options.sessionId && !repeated.has(options)
       ? watched(options, next())
       : next(),
   )

@@ -2,5 +2,5 @@
 
 import { readFileSync } from 'node:fs'
 
-/** @type {{ tools: any[], command: any, settings: Record<string, any> }} */
+/** @type {{ tools: any[], command: any, settings: Record<string, any>, services: Record<string, string[]> }} */
 export const surface = JSON.parse(readFileSync(new URL('../surface.json', import.meta.url), 'utf8'))

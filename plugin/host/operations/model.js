@@ -1,7 +1,7 @@
 // Model requests outside the session's log. The engine decides on their room and on retries.
 
 import { setTimeout as sleep } from 'node:timers/promises'
-import { agentOf, required } from '../dsh.js'
+import { agentOf, optional, required } from '../dsh.js'
 
 /**
  * Gathers a model's streamed answer.
@@ -46,7 +46,7 @@ export function modelOperations(ctx, holds) {
       return {
         window: info.context?.contextWindow,
         maxOutput: info.defaultMaxTokens,
-        sessionTokens: ctx.get('tokenMeter')?.measure(session).totalTokens,
+        sessionTokens: optional(ctx, 'tokenMeter')?.measure(session).totalTokens,
         retryPolicy: llm.providerRetryPolicy(model.provider),
       }
     },

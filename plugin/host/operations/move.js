@@ -4,7 +4,7 @@
 // `canMove` says whether they are there.
 
 import { dirname } from 'node:path'
-import { agentOf, lastEvent, required, wake } from '../dsh.js'
+import { agentOf, lastEvent, optional, required, wake } from '../dsh.js'
 import { Failure } from '../failure.js'
 import { firstSystemMessage, movedHistory } from '../seeds.js'
 
@@ -20,11 +20,11 @@ const REPAIR_WAIT_MS = 20_000
  * @returns {{ dispose: () => Promise<void>, loads: Map<string, Promise<Agent>> } | undefined}
  */
 function privateParts(ctx, agent) {
-  const owner = ctx.get('sessionController')?.agents
+  const owner = optional(ctx, 'sessionController')?.agents
   const dispose = [...(owner?.ctx?.fiber?._disposables ?? [])].find(
     (effect) => effect[Symbol.for('cordis.effect')]?.label === `agentLoop.lifecycle(${agent.id})`,
   )
-  const stored = ctx.get('sessionPersistence')?.locate?.(agent.session.header)?.kind === 'jsonl'
+  const stored = optional(ctx, 'sessionPersistence')?.locate?.(agent.session.header)?.kind === 'jsonl'
   const usable = dispose && stored && owner.resumes instanceof Map && agent.wakeDriver
   return usable ? { dispose, loads: owner.resumes } : undefined
 }

@@ -1,6 +1,16 @@
 // Operations that only look.
 
-import { agentOf, projection, queuedIn, required, serviceOf, textOf } from '../dsh.js'
+import {
+  agentOf,
+  lastEvent,
+  missingServices,
+  optional,
+  projection,
+  queuedIn,
+  required,
+  serviceOf,
+  textOf,
+} from '../dsh.js'
 
 /** @typedef {import('../dsh.js').Context} Context */
 /** @typedef {import('../dsh.js').Agent} Agent */
@@ -32,14 +42,21 @@ export function eventPage(ctx, agent, start, stop) {
 }
 
 /**
+ * Where a service is missing, the log has the say, so that a successor is still no freer than its source.
  * @param {Context} ctx
  * @param {any} session
  */
 export function permissionsOf(ctx, session) {
   return {
-    sandbox: ctx.get('sandboxPolicy')?.resolve({ session }).mode ?? 'danger-full-access',
-    approval: ctx.get('approval')?.effectivePolicy(session) ?? 'never',
-    preset: ctx.get('permissionPresets')?.current(session),
+    sandbox:
+      optional(ctx, 'sandboxPolicy')?.resolve({ session }).mode ??
+      lastEvent(session, 'sandbox/mode')?.data.mode ??
+      'danger-full-access',
+    approval:
+      optional(ctx, 'approval')?.effectivePolicy(session) ??
+      lastEvent(session, 'approval/policy')?.data.policy ??
+      'never',
+    preset: optional(ctx, 'permissionPresets')?.current(session),
   }
 }
 
@@ -76,17 +93,16 @@ export function readingOperations(ctx) {
       return {
         ...identity(session.header),
         preset: projection(ctx, session, 'agentPreset') ?? session.header.agentPreset,
-        schedules: await ctx.get('schedule')?.list({ sessionId }),
+        schedules: await optional(ctx, 'schedule')?.list({ sessionId }),
         running: agent.status === 'running',
         title: projection(ctx, session, 'title') ?? '',
         model: modelOf(ctx, agent),
         maxTokens: agent.options.maxTokens,
         permissions: permissionsOf(ctx, session),
         planMode: plan?.pending ?? plan?.active,
-        workingDirectory: ctx.get('workingDirectory')?.get(session),
-        goal: ctx.get('goals')?.get(agent),
-        jobs: ctx
-          .get('jobs')
+        workingDirectory: optional(ctx, 'workingDirectory')?.get(session),
+        goal: optional(ctx, 'goals')?.get(agent),
+        jobs: optional(ctx, 'jobs')
           ?.list(sessionId)
           .filter((/** @type {any} */ job) => job.owner === sessionId),
         inbox: queuedIn(agent).map((message) => ({
@@ -98,13 +114,15 @@ export function readingOperations(ctx) {
       }
     },
 
+    missingServices: () => missingServices(ctx),
+
     async fixedTokens({ sessionId }) {
       const parts = projection(ctx, (await agentOf(ctx, sessionId)).session, 'contextBreakdown')
       return parts ? parts.systemTokens + parts.toolsTokens : 0
     },
 
     async presets() {
-      const presets = (await ctx.get('agentPresets')?.compositionInventory()) ?? []
+      const presets = (await optional(ctx, 'agentPresets')?.compositionInventory()) ?? []
       return presets.map((/** @type {any} */ { id, broken, rows }) => ({
         id,
         usable: !broken,
@@ -116,16 +134,16 @@ export function readingOperations(ctx) {
       }))
     },
 
-    providers: () => (ctx.get('llm')?.listProviders() ?? []).map((/** @type {any} */ { id }) => id),
+    providers: () => (optional(ctx, 'llm')?.listProviders() ?? []).map((/** @type {any} */ { id }) => id),
 
     isRunning({ sessionId, kind, id }) {
       if (kind === 'subagent') return Boolean(ctx.sessions.get(id))
-      const jobs = ctx.get('jobs')?.list(sessionId) ?? []
+      const jobs = optional(ctx, 'jobs')?.list(sessionId) ?? []
       return jobs.some((/** @type {any} */ job) => job.id === id && job.status === 'running')
     },
 
     async subagents({ sessionId }, engineGone) {
-      const found = (await ctx.get('subagents')?.listDescendants(sessionId, engineGone)) ?? []
+      const found = (await optional(ctx, 'subagents')?.listDescendants(sessionId, engineGone)) ?? []
       return found.map((/** @type {any} */ { id, label, activity }) => ({
         id,
         label,

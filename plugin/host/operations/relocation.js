@@ -1,6 +1,6 @@
 // Operations that take a session to another workspace. Those that need private parts of DSH are in move.js.
 
-import { agentOf, required } from '../dsh.js'
+import { agentOf, optional, required } from '../dsh.js'
 import { briefAlone, briefEvents, firstSystemMessage, wholeHistory } from '../seeds.js'
 import { hasLogged } from './messages.js'
 import { moveOperations } from './move.js'
@@ -15,7 +15,7 @@ export function relocationOperations(ctx, holds) {
     ...moveOperations(ctx, holds),
 
     workspaces() {
-      const listed = ctx.get('workspaceRegistry')?.list()
+      const listed = optional(ctx, 'workspaceRegistry')?.list()
       return listed?.map((/** @type {any} */ { id, path, title }) => ({ id, path, title }))
     },
 
@@ -46,7 +46,7 @@ export function relocationOperations(ctx, holds) {
     isListed({ sessionId, cwd }) {
       const shows = (/** @type {any} */ { path, sessionIds }) =>
         path === cwd && sessionIds.includes(sessionId)
-      return ctx.get('workspaceRegistry')?.list().some(shows) ?? true
+      return optional(ctx, 'workspaceRegistry')?.list().some(shows) ?? true
     },
 
     async resumeGoal({ sessionId }) {

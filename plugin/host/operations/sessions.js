@@ -1,6 +1,6 @@
 // Operations that make a session and set it up.
 
-import { agentOf, lastEvent, required, serviceOf } from '../dsh.js'
+import { agentOf, lastEvent, optional, required, serviceOf } from '../dsh.js'
 import { Failure } from '../failure.js'
 import { hasLogged } from './messages.js'
 import { permissionsOf } from './reading.js'
@@ -15,7 +15,7 @@ import { permissionsOf } from './reading.js'
  */
 export async function createSession(ctx, sessionId, { cwd, title, preset, model, maxTokens }, history = {}) {
   const selection = model ?? required(ctx, 'agentDefaultModel').currentSelection()
-  const agentPreset = preset ?? ctx.get('agentPresets')?.defaultId
+  const agentPreset = preset ?? optional(ctx, 'agentPresets')?.defaultId
   const handle = await ctx.agents.create({
     ...history,
     sessionId,
@@ -23,11 +23,11 @@ export async function createSession(ctx, sessionId, { cwd, title, preset, model,
     agentOptions: { ...selection, ...(maxTokens && { maxTokens }) },
   })
   const { session } = handle.agent
-  const controller = ctx.get('sessionController')
+  const controller = optional(ctx, 'sessionController')
   try {
     // Unlike the controller's `selectModel`, this leaves the user's default alone.
     if (controller) session.append('model/selection', selection)
-    if (title) ctx.get('sessionTitle')?.rename(session, title)
+    if (title) optional(ctx, 'sessionTitle')?.rename(session, title)
     await ctx.sessions.flush(session)
   } finally {
     // An agent made here would end with this plugin, and lacks its preset. The controller loads it anew.
@@ -42,7 +42,7 @@ export async function createSession(ctx, sessionId, { cwd, title, preset, model,
  * @param {import('../seam.js').Settings} settings
  */
 async function load(ctx, sessionId, { model, maxTokens }) {
-  if (ctx.agents.get(sessionId) || ctx.get('sessionController')) return agentOf(ctx, sessionId)
+  if (ctx.agents.get(sessionId) || optional(ctx, 'sessionController')) return agentOf(ctx, sessionId)
   const agentOptions = { ...model, ...(maxTokens && { maxTokens }) }
   return (await ctx.agents.resume({ resumeSessionId: sessionId, agentOptions })).agent
 }
@@ -64,7 +64,8 @@ export function sessionOperations(ctx) {
     },
 
     async presence({ sessionId, settings, messageIds }) {
-      if (ctx.get('workspaceRegistry')?.archivedSessionIds.includes(sessionId)) return { state: 'archived' }
+      if (optional(ctx, 'workspaceRegistry')?.archivedSessionIds.includes(sessionId))
+        return { state: 'archived' }
       try {
         if (!(await stored(sessionId))) return { state: 'missing' }
         const { session, status } = await load(ctx, sessionId, settings)
@@ -107,7 +108,7 @@ export function sessionOperations(ctx) {
     },
 
     async attach({ sessionId, cwd }) {
-      const registry = ctx.get('workspaceRegistry')
+      const registry = optional(ctx, 'workspaceRegistry')
       await (await registry?.create(cwd))?.attachSession(sessionId)
     },
 

@@ -177,6 +177,10 @@ class Host(Operations):
         """Loads the session, which is the only proof that it can be."""
 
     @operation
+    def missing_services(self) -> list[str]:
+        """Of those that features.py names, the services that this host lacks."""
+
+    @operation
     def fixed_tokens(self, session_id: str) -> int:
         """The tokens of the system prompt and the tools."""
 

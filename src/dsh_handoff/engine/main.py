@@ -13,6 +13,7 @@ from typing import Any
 from dsh_handoff.config import Config, parse_config
 from dsh_handoff.engine import compaction, panel
 from dsh_handoff.engine.entry_points import CommandCall, ToolCall
+from dsh_handoff.engine.features import features_off
 from dsh_handoff.engine.handoff.forward import Outcome, forward
 from dsh_handoff.engine.handoff.request import Request
 from dsh_handoff.engine.handoff.without_tool_call import hand_off_now, open_offered, recover
@@ -32,6 +33,7 @@ from dsh_handoff.pipeline.repository import baseline_of, take_baseline
 from dsh_handoff.redaction import local_redactor
 from dsh_handoff.sessions.events import SessionInfo
 from dsh_handoff.sessions.marker import PRESSURE_KIND
+from dsh_handoff.store.hosts import save_missing_services
 from dsh_handoff.store.store import Store
 from dsh_handoff.validation import Camel
 
@@ -47,6 +49,8 @@ class Configuration(Camel, frozen=True):
 
 
 class HostReady(Camel, frozen=True):
+    profile: str = ""
+    missing_services: tuple[str, ...] = ()
     spill_root: str | None = None
     # Only such a host can open a session that nobody asked it for.
     lists_sessions: bool = False
@@ -103,6 +107,7 @@ class Engine:
 
     def _ready(self, host: HostReady) -> None:
         self.tracker.spill_root = Path(host.spill_root) if host.spill_root else None
+        _in_background(lambda: _note_missing_services(host))
         _in_background(self._recover)
         _in_background(lambda: relocation_commands.recover(self.services()))
         if host.lists_sessions:
@@ -169,6 +174,12 @@ class Engine:
             for handoff_id in () if self._config_problem else store.offered():
                 open_offered(self.services(), handoff_id)
             time.sleep(_OFFER_POLL_SECONDS)
+
+
+def _note_missing_services(host: HostReady) -> None:
+    """For `doctor`, which has no host to ask."""
+    missing = host.missing_services if features_off(host.missing_services) else ()
+    save_missing_services(Store.default(), host.profile, missing)
 
 
 def _in_background(work: Callable[[], object]) -> None:

@@ -13,6 +13,7 @@ from dsh_handoff.brief.shorten import end_of
 from dsh_handoff.config import Config
 from dsh_handoff.engine.compaction.note import ledger_note
 from dsh_handoff.engine.compaction.surface import Surfaces
+from dsh_handoff.engine.features import NARRATIVE
 from dsh_handoff.engine.host import Hold, HostFailed, SessionState, message
 from dsh_handoff.engine.model_replies import Reply, failure_with_remedy
 from dsh_handoff.engine.model_requests import Abort, ModelLimits, ModelRequests
@@ -72,6 +73,8 @@ def ask_for_narrative(
     abort: Abort | None = None,
 ) -> Narrative:
     """Asks, and retries as a turn would. `abort` ends that at once, as does cancelling the held session."""
+    if cause := NARRATIVE.why_off(services.host.missing_services()):
+        raise SideRequestFailed(*cause)
     config, requests = services.config, ModelRequests(services.host)
     configured = Model(config.summarization_provider, config.summarization_model)
     # Not a model that was only picked since: it has no cache, and its provider has not seen the session.

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from dsh_handoff.brief.language import choose_language
 from dsh_handoff.engine.entry_points import CommandCall, Invocation, Subcommand
+from dsh_handoff.engine.features import features_off
 from dsh_handoff.engine.handoff.request import Request
 from dsh_handoff.engine.handoff.without_tool_call import hand_off_now
 from dsh_handoff.engine.operation_registry import Command, OperationRegistry
@@ -102,7 +103,8 @@ def run_command(
 ) -> str:
     """Returns the answer. That, or the error, is in the one language that is chosen here."""
     word, argument = [*call.input.strip().split(maxsplit=1), "", ""][:2]
-    language = _language(services, call, argument)
+    # A focus is in the user's words, and a target is only a name.
+    language = _language(services, call, argument if word.lower() == "now" else "")
     if not word:
         return f"{_status(services, call.session_id, reading(), language)}\n{_USAGE.text(language)}"
 
@@ -143,7 +145,8 @@ def _language(services: Services, call: CommandCall, argument: str) -> Language:
 def _status(services: Services, session_id: str, reading: Reading, language: Language) -> str:
     level = Phrase(reading.level, _LEVELS_IN_CHINESE[reading.level])
     quiet = f" {_QUIET(language)}" if services.store.is_quiet(session_id) else ""
-    return _STATUS(language, r=reading, level=level) + quiet
+    off = (f"\n⚠ {cause.text(language)}" for cause in features_off(services.host.missing_services()))
+    return _STATUS(language, r=reading, level=level) + quiet + "".join(off)
 
 
 def _subcommand(word: str, argument: str) -> Subcommand:

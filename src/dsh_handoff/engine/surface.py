@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from dsh_handoff.config import Config
+from dsh_handoff.engine.features import METHODS_BY_SERVICE
 from dsh_handoff.engine.slash import SUBCOMMANDS
 from dsh_handoff.engine.tools import TOOLS
 
@@ -29,7 +30,13 @@ def surface() -> str:
         "input": {"hint": " | ".join(subcommand.usage for subcommand in SUBCOMMANDS)},
     }
     settings = _schema(Config)["properties"]
-    return json.dumps({"tools": tools, "command": command, "settings": settings}, indent=2) + "\n"
+    return (
+        json.dumps(
+            {"tools": tools, "command": command, "settings": settings, "services": METHODS_BY_SERVICE},
+            indent=2,
+        )
+        + "\n"
+    )
 
 
 def _schema(shape: type[Any]) -> dict[str, Any]:

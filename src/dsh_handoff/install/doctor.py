@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dsh_handoff import __version__
+from dsh_handoff.engine.features import features_off
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.git import Git, GitFailed
 from dsh_handoff.install import bundle
@@ -18,6 +19,7 @@ from dsh_handoff.install.finding import Finding
 from dsh_handoff.install.launcher import dsh_executable
 from dsh_handoff.install.profile import Profile
 from dsh_handoff.install.settings import check_settings
+from dsh_handoff.store.hosts import missing_services
 from dsh_handoff.store.moves import repair_moves
 from dsh_handoff.store.store import Store
 
@@ -30,6 +32,7 @@ def examine(profile: Profile) -> Iterator[tuple[str, Finding]]:
     yield "DSH", _check_host(profile)
     yield "profile", _check_profile(profile)
     yield "engine", _check_engine(profile)
+    yield from (("services", finding) for finding in _check_services(profile))
     yield "store", _check_store()
     yield from (("moves", finding) for finding in _repair_moves())
     yield "Git", _check_git()
@@ -96,6 +99,16 @@ def _check_engine(profile: Profile) -> Finding:
         )
         return Finding("unknown", text)
     return Finding("ok", f"{version} in {python}")
+
+
+def _check_services(profile: Profile) -> list[Finding]:
+    """What the plugin found missing when this profile last started."""
+    try:
+        causes = features_off(missing_services(Store.default(), profile.name))
+    except (HandoffError, OSError):
+        return []  # The check of the store names it.
+    fix = "Switch DSH's own plugin for it back on, or upgrade dsh-handoff. Then restart DSH."
+    return [Finding("off", cause.en, fix) for cause in causes]
 
 
 def _check_store() -> Finding:

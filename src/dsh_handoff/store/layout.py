@@ -102,6 +102,9 @@ class Layout:
     def operations(self, session_id: str) -> Path:
         return self.sessions / f"{file_name(session_id)}.operations.json"
 
+    def missing_services(self, profile: str) -> Path:
+        return self.root / "profiles" / f"{file_name(profile)}.json"
+
     def lock(self, name: str) -> Path:
         return self.locks / file_name(name)
 

@@ -123,3 +123,21 @@ def test_auto_handoff_acts_at_urgent(host, session):
 
 def test_a_blank_session_has_nothing_to_hand_off(session):
     assert "nothing to hand off" in session.command("/handoff now")["text"]
+
+
+@pytest.mark.parametrize("line", ["cat README.md", "touch $RANDOM$RANDOM"])
+def test_auto_handoff_with_a_threshold_below_a_fresh_session_stops_and_says_why(host, session, line):
+    host.configure(autoHandoff=True, tokensUrgent=5000)
+
+    def answer(request):
+        if "Write handoff notes" in request.texts[-1]:
+            return "## State\nFull."
+        is_told = "stops here" in request.text or len(host.model.requests(request.session_id)) > 5
+        return "Stopping." if is_told else Reply(calls=[bash(f"{line}; sleep 0.1")], input_tokens=6000)
+
+    host.model.default = answer
+    session.send("Work.")
+    told = host.model.wait_for(lambda request: "no work in between, so it stops here" in request.text)
+    host.open(told.session_id).wait_idle()
+    assert len(successors(session)) <= 4
+    assert not any(row["running"] for row in host.sessions(session.workspace))

@@ -14,6 +14,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from dsh_handoff.engine.features import HANDING_OFF
 from dsh_handoff.engine.handoff import successor, wording
 from dsh_handoff.engine.handoff.request import Request, Result, holds_all_of
 from dsh_handoff.engine.handoff.retire import is_steered, retire, with_working_state
@@ -34,6 +35,7 @@ _STEPS_THAT_ARE_WORK = 3
 
 def hand_off(services: Services, request: Request) -> Result:
     """Hands the session off, or finishes the handoff that it has. It is inside the tool call, or held."""
+    HANDING_OFF.require(services.host.missing_services())
     store = services.store
     with store.lock(request.session_id):
         state, workspace = services.source(request.session_id)
@@ -99,7 +101,10 @@ def _open(
         if request.by == "pressure" and publisher.digest.progress.steps < _STEPS_THAT_ARE_WORK:
             handoff = publisher.counted_as_idle(handoff)
     if handoff.idle_hops > MAX_IDLE_HOPS and request.by != "user":
-        raise HandoffError(*wording.IDLE_CHAIN.filled(hops=MAX_IDLE_HOPS + 1))
+        cause = wording.IDLE_CHAIN.filled(hops=MAX_IDLE_HOPS + 1)
+        if request.by == "pressure":  # No tool result tells the model, and there may be no page.
+            services.host.deliver(state.id, message(cause.en, NOTICE_KIND), "inject")
+        raise HandoffError(*cause)
     settings = successor.inherited_settings(state, str(workspace), title, request.preset, request.model)
     rival = services.store.retiring_handoff(state.id) if request.force_new else None
     if rival and (rival.goal or rival.schedules):

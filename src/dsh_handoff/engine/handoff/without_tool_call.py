@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
+from dsh_handoff.engine.features import HANDING_OFF
 from dsh_handoff.engine.handoff import successor
 from dsh_handoff.engine.handoff.hand_off import finish_held, hand_off, is_usable
 from dsh_handoff.engine.handoff.request import Request, Result
@@ -42,6 +43,7 @@ def with_narrative(services: Services, request: Request, state: SessionState, ho
 
 def hand_off_now(services: Services, request: Request, narrate: Narrate = with_narrative) -> Result:
     """Waits for the step to end, gets a narrative if a new session is to start, and hands off."""
+    HANDING_OFF.require(services.host.missing_services())  # Before a model call is spent.
     with services.host.hold(request.session_id) as hold:
         services.operation.await_stop(hold)
         state, _ = services.source(request.session_id)

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from dsh_handoff.brief.markdown import one_line
+from dsh_handoff.engine.features import HANDING_OFF
 from dsh_handoff.engine.handoff import successor
 from dsh_handoff.engine.handoff.hand_off import is_usable
 from dsh_handoff.engine.handoff.request import Request
@@ -127,6 +128,7 @@ def recover_relocation(services: Services, handoff: Handoff) -> None:
 
 def _check(services: Services, session_id: str, to: Destination) -> tuple[SessionState, str]:
     """Unlike a handoff, this is open to a session whose own directory is gone."""
+    HANDING_OFF.require(services.host.missing_services())
     state = services.host.describe(session_id)
     if state.is_subagent:
         raise HandoffError(
