@@ -47,8 +47,8 @@ _TOO_LARGE = Phrase(
     "It is too large to keep a copy of, so move it away first.", "它太大，无法保留副本，请先把它移走。"
 )
 _OVERTAKEN = Phrase(
-    "A newer save got there first. This one is kept at {path}",
-    "一次更新的保存已先完成。本次保存的内容在 {path}",
+    "A newer save got there first. This one is kept at {path}.",
+    "一次更新的保存已先完成。本次保存的内容在 {path}。",
 )
 _CONFIRM = Phrase(
     "This session's handoff notes were saved to {document}. Tell the user so in one sentence. "
@@ -158,8 +158,12 @@ def _is_newer(document: bytes, moment: _Moment) -> bool:
 
 
 def _without_document(contents: Contents) -> Contents:
-    files = tuple(change for change in contents.ledger.files if not Path(change.path).match(DOCUMENT))
-    return replace(contents, ledger=replace(contents.ledger, files=files))
+    ledger = contents.ledger
+    files, others = (
+        tuple(change for change in changes if not Path(change.path).match(DOCUMENT))
+        for changes in (ledger.files, ledger.other_changes)
+    )
+    return replace(contents, ledger=replace(ledger, files=files, other_changes=others))
 
 
 def _draft(
