@@ -9,6 +9,7 @@ import time
 
 import psutil
 
+ESCAPE, UP, CLEAR_LINE = "\x1b", "\x1b[A", "\x15"
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>= ]*[A-Za-z]|\x1b\].*?(?:\x07|\x1b\\)|\s")
 
 
@@ -30,7 +31,7 @@ class Terminal:
         """All that it drew, without styling or white space, which they make by moving the cursor."""
         return _ESCAPES.sub(b"", self._output).decode(errors="replace")
 
-    def wait(self, condition, seconds=90):
+    def wait(self, condition, seconds=25):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, self.text[-3000:]

@@ -1,16 +1,18 @@
-"""`create --to`, with the real DSH, Claude Code and Codex."""
+"""`create --to`, with the real agents."""
 
 import json
 import re
 
 from dsh_handoff.agents.dsh.agent import DshLog
 from dsh_handoff.agents.dsh.places import dsh_session_log
+from dsh_handoff.agents.registry import GUESTS, TITLES
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.marker import marker
-from tests.agents.model import Call
+from tests.agents.programs import PROGRAMS
 from tests.agents.scratch import HANDOFF
 from tests.support import bash, call, wait_until
 from tests.support.handoffs import section
+from tests.support.needs import need_program
 
 RULE = "Never touch migrations/"
 POINTER = re.compile(r"continue the work: (\S+?\.md)")
@@ -30,59 +32,52 @@ def work_in_dsh(host, workspace, *commands):
     return session
 
 
-def take_over(scratch, agent, shell, words):
-    """The model reads the file that its first prompt names. Returns that request and the next."""
-    before = len(scratch.model.requests)
+def take_over(scratch, name):
+    """The model reads the file that its first prompt names, and the user adds a rule. Returns two requests."""
+    need_program(name)
+    program, before = PROGRAMS[name], len(scratch.model.requests)
     script = [
-        lambda request: shell(f"cat {POINTER.search(request)[1]}; echo seen-in-{agent}-$((1+1))"),
+        lambda request: program.read(scratch.project / POINTER.search(request)[1]),
+        program.shell(f"echo seen-in-{name}-$((1+1))"),
         "READY",
+        "NOTED",
     ]
-    with scratch.terminal(*HANDOFF, "create", "--to", agent, script=[*script, "NOTED"]) as terminal:
-        terminal.expect("READY")
-        terminal.enter(words)
-        terminal.wait(lambda: ev.AssistantSaid("NOTED") in scratch.events(agent))
+    with scratch.terminal(*HANDOFF, "create", "--to", name, script=script) as terminal:
+        scratch.wait_for(terminal, name, ev.AssistantSaid("READY"))
+        terminal.enter(rule_in(name))
+        terminal.wait(lambda: ev.AssistantSaid("NOTED") in scratch.events(name))
     return scratch.model.requests[before : before + 2]
 
 
-def test_a_chain_through_all_three_agents_and_back(new_host, new_scratch, workspace):
+def rule_in(name):
+    return f"Always use tabs, said in {name}"
+
+
+def test_a_chain_through_every_agent_and_back(new_host, new_scratch, workspace):
     host = new_host()
     scratch = new_scratch(host.user_home)
     work_in_dsh(host, workspace)
+    rules = [RULE]
+    for name in GUESTS:
+        first, second = take_over(scratch, name)
+        assert marker(json.loads(scratch.handoff("list", "--json"))[0]["id"]) in first
+        assert [rule for rule in rules if rule not in second] == []
+        rules.append(rule_in(name))
 
-    first, second = take_over(
-        scratch, "claude", lambda line: Call("Bash", {"command": line}), "Always use tabs"
-    )
-    assert marker(json.loads(scratch.handoff("list", "--json"))[0]["id"]) in first
-    assert RULE in second
-
-    def in_codex(line):
-        return Call("exec", f"text(await tools.exec_command({json.dumps({'cmd': line})}))")
-
-    first, second = take_over(scratch, "codex", in_codex, "Do not push")
-    assert POINTER.search(first)
-    assert RULE in second
-    assert "Always use tabs" in second
-
-    host.model.script_next(
-        *(call("handoff_recall", query=f"seen-in-{a}-2") for a in ("dsh", "claude", "codex"))
-    )
+    host.model.script_next(*(call("handoff_recall", query=f"seen-in-{name}-2") for name in TITLES))
     created = json.loads(scratch.handoff("create", "--to", "dsh", "--json"))
     successor = host.open(
         host.model.wait_for(lambda request: marker(created["id"]) in request.text).session_id
     )
     words = section(successor.first_request().text, "The user's own words")
-    assert re.findall(f"{RULE}|Always use tabs|Do not push|taking over", words) == [
-        RULE,
-        "Always use tabs",
-        "Do not push",
-    ]
+    assert re.findall("|".join([*rules, "taking over"]), words) == rules
     successor.wait_idle()
     assert successor.workspace == workspace
-    for agent, result in zip(("dsh", "claude", "codex"), successor.tool_results(), strict=True):
-        assert f"seen-in-{agent}-2" in result["text"]
-        assert f"seen-in-{agent}-2" in scratch.handoff("search", f"seen-in-{agent}-2")
+    for name, result in zip(TITLES, successor.tool_results(), strict=True):
+        assert f"seen-in-{name}-2" in result["text"]
+        assert f"seen-in-{name}-2" in scratch.handoff("search", f"seen-in-{name}-2")
     chain = json.loads(scratch.handoff("show", "--json"))["chain"]
-    assert [(member["agent"], member["hop"]) for member in chain] == [("dsh", 1), ("claude", 2), ("codex", 3)]
+    assert [(member["hop"], member["agent"]) for member in chain] == list(enumerate(TITLES, 1))
 
 
 def test_dsh_opens_an_offer_when_it_next_starts_and_stays_read_only(new_host, new_scratch, workspace):

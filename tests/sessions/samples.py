@@ -37,6 +37,12 @@ def only(events, *kinds):
     return [event for event in events if isinstance(event, kinds)]
 
 
+def said(events):
+    """What a person typed, in a session that was read without a loss."""
+    assert not only(events, ev.Unreadable)
+    return [event.text for event in only(events, ev.UserSaid, ev.Answered) if event.text]
+
+
 def with_subagents(log):
     """The log's events, then one result that holds its subagents' changes."""
     events = list(log.events())
