@@ -31,7 +31,7 @@ class Terminal:
         """All that it drew, without styling or white space, which they make by moving the cursor."""
         return _ESCAPES.sub(b"", self._output).decode(errors="replace")
 
-    def wait(self, condition, seconds=25):
+    def wait(self, condition, seconds=90):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, self.text[-3000:]

@@ -6,12 +6,13 @@ from dsh_handoff.agents.find import find_session, newest_session, open_log, stor
 from dsh_handoff.agents.subagents import subagent_changes
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import events as ev
+from tests.agents.samples import HOME_VARIABLES
 from tests.sessions.samples import Claude, Codex, Dsh, frame, only, write
 
 
 @pytest.fixture(autouse=True)
 def homes(tmp_path, monkeypatch):
-    for name in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+    for name in ("HOME", "USERPROFILE", *HOME_VARIABLES):
         monkeypatch.setenv(name, str(tmp_path / name))
 
 

@@ -5,9 +5,9 @@ import re
 
 from dsh_handoff.sessions import events as ev
 from tests.agents.model import Call, Reply
+from tests.agents.terminal import CLEAR_LINE, ESCAPE, UP
 from tests.sessions.samples import changes, failed_edits, only, outcomes
 
-ESCAPE, UP, CLEAR_LINE = "\x1b", "\x1b[A", "\x15"
 SHIFT_TAB = "\x1b[Z"
 
 

@@ -3,13 +3,17 @@
 import json
 import re
 
+import pytest
+
 from dsh_handoff.agents.dsh.agent import DshLog
 from dsh_handoff.agents.dsh.places import dsh_session_log
 from dsh_handoff.agents.registry import GUESTS, TITLES
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.marker import marker
+from tests.agents.model import Call
 from tests.agents.programs import PROGRAMS
 from tests.agents.scratch import HANDOFF
+from tests.sessions.samples import Dsh, only, write
 from tests.support import bash, call, wait_until
 from tests.support.handoffs import section
 from tests.support.needs import need_program
@@ -33,7 +37,7 @@ def work_in_dsh(host, workspace, *commands):
 
 
 def take_over(scratch, name):
-    """The model reads the file that its first prompt names, and the user adds a rule. Returns two requests."""
+    """The model reads the file that its first prompt names, and the user adds a rule."""
     need_program(name)
     program, before = PROGRAMS[name], len(scratch.model.requests)
     script = [
@@ -128,3 +132,24 @@ def test_a_read_only_session_has_no_freer_successor_in_any_agent(new_host, new_s
     successor.prompt("Go on", call("write", file_path="a.py", content="x"))
     assert successor.tool_results()[-1]["isError"]
     assert not (workspace / "a.py").exists()
+
+
+@pytest.mark.parametrize("name", ["opencode", "pi", "qwen", "copilot"])
+@pytest.mark.parametrize("mode", ["read-only", "plan"])
+def test_a_successor_that_may_do_anything_by_its_settings_changes_nothing(
+    scratch, workspace, tmp_path, name, mode
+):
+    need_program(name)
+    setting = Dsh.event("plan/mode", active=True) if mode == "plan" else Dsh.event("sandbox/mode", mode=mode)
+    log = write(tmp_path / "log.jsonl", [Dsh.header(), setting, Dsh.user(RULE)])
+    program = PROGRAMS[name]
+    script = [
+        program.write(workspace / "a.py", "x"),
+        program.shell("python3 -c \"open('b.py', 'w')\""),
+        "TRIED",
+    ]
+    with scratch.terminal(*HANDOFF, "create", log, "--to", name, script=script) as terminal:
+        terminal.wait(lambda: not scratch.model.script or re.search("[Aa]llowonce|Doyouwant", terminal.text))
+        terminal.wait(lambda: only(scratch.events(name), ev.ToolReturned))
+    assert list(workspace.glob("*.py")) == []
+    assert any(scratch.log(name).restriction())  # So the next agent is held back too.

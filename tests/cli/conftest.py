@@ -2,6 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from dsh_handoff.cli.main import main
+from tests.agents.samples import HOME_VARIABLES
 from tests.sessions.samples import Dsh, frame, write
 from tests.support.host import SHARED_RULE_CACHE
 
@@ -9,7 +10,7 @@ from tests.support.host import SHARED_RULE_CACHE
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     home = tmp_path / "home"
-    for name in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+    for name in HOME_VARIABLES:
         monkeypatch.delenv(name, raising=False)
     for name, value in {"HOME": home, "USERPROFILE": home, **SHARED_RULE_CACHE}.items():
         monkeypatch.setenv(name, str(value))

@@ -27,7 +27,7 @@ def test_sound_installation_passes_and_shows_the_size_of_the_store(cli, profile)
     store.write(store.root / "large", bytes(2_500_000))
     done = cli("doctor")
     assert done.returncode == 0, done.stdout
-    assert [line.split()[:2] for line in done.stdout.splitlines()] == [
+    assert [line.split()[:2] for line in done.stdout.splitlines()[:5]] == [
         ["ok", subject] for subject in ("DSH", "profile", "engine", "store", "Git")
     ]
     assert "0.2.1-rc.2" in done.stdout

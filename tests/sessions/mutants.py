@@ -5,6 +5,7 @@ import json
 import os
 import random
 
+from tests.agents.samples import busy_copilot, busy_pi, busy_qwen
 from tests.sessions.samples import SHARED_LOGS, Claude, Codex, Dsh, text
 
 SEEDS = range(int(os.environ.get("FUZZ_SEEDS", "4")))
@@ -23,7 +24,7 @@ def own_logs():
     dsh += [Dsh.result("c", "d"), Dsh.event("todo/write", todos=[{"content": "e", "status": "pending"}])]
     codex = [Codex.header(), Codex.user("a"), *Codex.tool("c", "shell", {"command": ["ls"]}, "Exit code: 1")]
     codex += [Codex.event("patch_apply_end", call_id="p", success=True, changes={"a": {"type": "add"}})]
-    return [claude.records, dsh, codex]
+    return [claude.records, dsh, codex, busy_pi().records, busy_qwen().records, busy_copilot().records]
 
 
 def places_in(value):
@@ -58,9 +59,13 @@ def mutants(seed, copies):
     chance = random.Random(seed)
     shared = (path.read_bytes().splitlines()[:150] for path in sorted(SHARED_LOGS.glob("*/*.jsonl")))
     for records in [*own_logs() * copies, *(list(map(json.loads, lines)) for lines in shared)]:
-        mutant = copy.deepcopy(records)
-        for record in mutant:
-            if chance.random() < 0.4:
-                parent, key = chance.choice(list(places_in(record)))
-                parent[key] = chance.choice(ODD)
-        yield mutant
+        yield mutated(records, chance)
+
+
+def mutated(records, chance):
+    mutant = copy.deepcopy(records)
+    for record in mutant:
+        if chance.random() < 0.4:
+            parent, key = chance.choice(list(places_in(record)))
+            parent[key] = chance.choice(ODD)
+    return mutant

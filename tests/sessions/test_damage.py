@@ -163,6 +163,7 @@ def test_no_value_in_any_field_breaks_a_reader(tmp_path, seed):
             events = read(tmp_path, mutant)
         except BadInput:
             continue  # Its header was hit.
+        open_log(tmp_path / "log.jsonl").restriction()
         # A field of the wrong type, or text that cannot be encoded, would fail only later, in the brief.
         for event in events:
             assert msgspec.json.decode(msgspec.json.encode(event), type=type(event)) == event

@@ -124,7 +124,8 @@ class _Document:
 
     def _remove(self, route: Route, key: str | int) -> None:
         """Takes out a member, the space before it, and the comma behind it, or else the one before it."""
-        member = self._container(route).member(key)
+        container = self._container(route)
+        member = container.member(key)
         start = len(self.text[: member.start].rstrip())
         behind = self._code.find(",", member.end, _skip(self._code, member.end))
         before = len(self._code[:start].rstrip()) - 1
@@ -133,6 +134,9 @@ class _Document:
         self._splice(start, member.end, "")
         if behind < 0 and self._code[before] == ",":
             self._splice(before, before + 1, "")
+        elif member.start == container.start + 1 and len(container.members) > 1:
+            rest = self.text[start:]  # The next member takes its place, which says whose the container is.
+            self._splice(start, start + len(rest) - len(rest.lstrip()), "")
 
     def _container(self, route: Route) -> _Container:
         plain = _blanked(self._code, _TRAILING_COMMA)

@@ -1,10 +1,14 @@
 """What only the real Copilot CLI can show: its dialogs, its rewind, and what it keeps beside its log."""
 
+import subprocess
+
 from dsh_handoff.sessions import events as ev
 from tests.agents.model import Call
 from tests.agents.programs import PROGRAMS
-from tests.agents.terminal import CLEAR_LINE, ESCAPE
+from tests.agents.scratch import HANDOFF
+from tests.agents.terminal import CLEAR_LINE
 from tests.sessions.samples import failed_edits, only, outcomes, said
+from tests.support import wait_until
 
 COPILOT = PROGRAMS["copilot"]
 
@@ -13,6 +17,13 @@ def test_work_in_the_background_long_output_and_todos(scratch, workspace):
     todos = "INSERT INTO todos (id, title, status) VALUES ('a', 'plan', 'done'), ('b', 'ship', 'pending')"
     background = {"description": "Wait", "mode": "async", "shellId": "late"}
     child = {"description": "Look around", "prompt": "a task", "agent_type": "explore", "name": "helper"}
+
+    def hand_off_while_it_runs(_):
+        """Copilot CLI deletes long output when it ends."""
+        wait_until(lambda: 2 in outcomes(scratch.events("copilot")).values(), "the log to reach the disk")
+        subprocess.run([*HANDOFF, "create"], cwd=workspace, env=scratch.env, check=True)
+        return Call("task", child | {"mode": "background"})
+
     script = [
         Call("sql", {"description": "Plan", "query": todos}),
         COPILOT.edit(workspace / "README.md", "absent", "b"),
@@ -20,7 +31,7 @@ def test_work_in_the_background_long_output_and_todos(scratch, workspace):
         Call("read_bash", {"shellId": "late", "delay": 30}),
         COPILOT.shell("echo '<shellId: 1 completed with exit code 9>'"),
         COPILOT.shell("seq 40000; echo needle; seq 40000; exit 2"),
-        Call("task", child | {"mode": "background"}),
+        hand_off_while_it_runs,
         *["The answer."] * 3,
     ]
     scratch.run("copilot", "--name", "Tidy: the docs", "-p", "start", script=script)
@@ -32,15 +43,19 @@ def test_work_in_the_background_long_output_and_todos(scratch, workspace):
     assert only(events, ev.SubagentReported) == [ev.SubagentReported("Look around", "The answer.")]
     assert ev.Titled("Tidy: the docs") in events
     assert only(events, ev.BranchSeen) == [ev.BranchSeen("main")]
-    scratch.handoff("create")
     assert "40000\n    needle" in scratch.handoff("search", "needle")
 
 
 def test_a_question_a_refusal_and_a_rewind(scratch):
     del scratch.env["COPILOT_ALLOW_ALL"]
     form = {"properties": {"database": {"type": "string", "enum": ["Postgres", "SQLite"]}}}
-    script = [Call("ask_user", {"message": "Which one?", "requestedSchema": form}), COPILOT.shell("rm README.md")]
-    with scratch.terminal(*COPILOT.interactive, "start", script=[*script, "FIRST", "SECOND", "THIRD"]) as terminal:
+    script = [
+        Call("ask_user", {"message": "Which one?", "requestedSchema": form}),
+        COPILOT.shell("rm README.md"),
+    ]
+    with scratch.terminal(
+        *COPILOT.interactive, "start", script=[*script, "FIRST", "SECOND", "THIRD"]
+    ) as terminal:
         terminal.expect("SQLite")
         terminal.press("\r")
         terminal.expect("No, and tell")

@@ -30,7 +30,9 @@ def test_a_question_a_refusal_an_interruption_and_an_undo(scratch, workspace):
         terminal.press("\r")
         terminal.expect("Reject")
         terminal.press(ESCAPE)
-        terminal.wait(lambda: any(result.refused for result in only(scratch.events("opencode"), ev.ToolReturned)))
+        terminal.wait(
+            lambda: any(result.refused for result in only(scratch.events("opencode"), ev.ToolReturned))
+        )
         terminal.wait_until_still()
         terminal.enter("regret")
         terminal.wait((workspace / "started").exists)

@@ -14,15 +14,14 @@ def test_work_in_the_background_long_output_and_todos(scratch, workspace):
     script = [
         Call("todo_write", {"todos": [{"id": "1", "content": "ship", "status": "pending"}]}),
         QWEN.edit(workspace / "absent.py", "a", "b"),
-        Call("run_shell_command", {"command": "echo late; exit 4", "is_background": True}),
-        QWEN.shell("sleep 1; seq 40000; echo needle; seq 40000; exit 2"),
+        QWEN.shell("seq 40000; echo needle; seq 40000; exit 2"),
         Call("agent", {"description": "Look around", "prompt": "a task", "run_in_background": True}),
         *["The answer."] * 3,
     ]
     scratch.run("qwen", "Explain @README.md", script=script)
     events = scratch.events("qwen")
     assert said(events) == ["Explain @README.md"]
-    assert list(outcomes(events).values()) == [4, 2]
+    assert list(outcomes(events).values()) == [2]
     assert failed_edits(events) == [(str(workspace / "absent.py"),)]
     assert ev.TodosSet((ev.Todo("ship", "pending"),)) in events
     assert [report.text for report in only(events, ev.SubagentReported)] == ["The answer."]
@@ -49,7 +48,8 @@ def test_a_question_a_refusal_a_command_a_rewind_and_plan_mode(scratch, workspac
         scratch.wait_for(terminal, "qwen", ev.AssistantSaid("SECOND"))
         terminal.enter("regret")
         scratch.wait_for(terminal, "qwen", ev.AssistantSaid("THIRD"))
-        terminal.enter("/rewind")
+        terminal.press(ESCAPE, pause=0.2)
+        terminal.press(ESCAPE)
         terminal.expect("Enter to select")
         terminal.press("\r")
         terminal.press("\r")

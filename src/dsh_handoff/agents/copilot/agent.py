@@ -74,9 +74,12 @@ class Copilot(JsonLogAgent):
         return next(map(self.log.open, named), None)
 
     def launch_arguments(self, prompt: str, restriction: Restriction) -> list[str]:
-        # Plan mode stops only the commands that it can tell will write.
         denied = ["--deny-tool=write", "--deny-tool=shell"] if restriction.read_only else []
-        return [*(["--mode", "plan"] if restriction.plan_mode else []), *denied, "-i", prompt]
+        return [*(["--mode", "plan"] if any(restriction) else []), *denied, "-i", prompt]
+
+    def launch_environment(self, restriction: Restriction) -> dict[str, str]:
+        """Plan mode stops only the commands that it can tell will write, so the others must be asked for."""
+        return {"COPILOT_ALLOW_ALL": "false"} if any(restriction) else {}
 
     def settings_edits(self, commands: Commands | None) -> Edits:
         hooks = hook.hooks_file([*commands.hook, "--agent", "copilot"] if commands else None)

@@ -21,17 +21,17 @@ from dsh_handoff.sessions.records import decode_or_none
 
 _SAMPLE_MESSAGES = 10
 _UNTITLED = ("New session - ", "Child session - ")
-# A session's own row is not touched by every message.
-_MODIFIED = """max(time_updated, coalesce((
-    SELECT time_updated FROM message WHERE session_id = session.id ORDER BY time_created DESC LIMIT 1
-), 0)) / 1000.0"""
+# A session's own row is not touched by every message. A column may hold any value, which the bounds catch.
+_MODIFIED = """min(4e9, max(0, coalesce(time_updated / 1e3, 0), coalesce((
+    SELECT time_updated / 1e3 FROM message WHERE session_id = session.id ORDER BY time_created DESC LIMIT 1
+), 0)))"""
 _DATA = "CASE WHEN length(CAST(data AS BLOB)) <= :limit THEN CAST(data AS BLOB) END"
 
 
 def sessions_in(path: Path) -> dict[str, float]:
     """When each session was last changed, by id."""
     with _opened(path) as database:
-        return dict(database.execute(f"SELECT CAST(id AS TEXT), {_MODIFIED} FROM session"))
+        return dict(database.execute(f"SELECT CAST(id AS TEXT), {_MODIFIED} FROM session WHERE id NOT NULL"))
 
 
 @dataclass(frozen=True)

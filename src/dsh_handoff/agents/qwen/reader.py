@@ -43,6 +43,7 @@ class QwenReader(Reader):
         self._tools = Tools(info.cwd)
         self._branch = ""
         self._window = 0
+        self._command = ""  # As it was typed. The prompt that it expands to follows, marked as the user's.
 
     @staticmethod
     def rewound(lines: Iterable[tuple[int, bytes]]) -> Iterator[range]:
@@ -69,6 +70,11 @@ class QwenReader(Reader):
         elif record.type == "tool_result":
             for answer in filter(None, (part.function_response for part in record.message.parts)):
                 yield from timed(self._tools.returned(answer, record.tool_call_result), record.timestamp)
+        elif record.subtype == "slash_command":
+            payload = decode(record.system_payload, object)
+            if isinstance(payload, dict) and payload.get("sentToModel") is True:
+                self._command = calls.string(payload, "rawCommand")
+                yield from opening_a_turn(typed(self._command))
         elif record.type == "system":
             yield from _system(record)
         else:
@@ -83,12 +89,16 @@ class QwenReader(Reader):
             return [events.Injected("task", text)]
         if record.provenance != "real_user":
             return [events.Injected(record.subtype or record.provenance, text)]
+        if self._command:
+            command, self._command = self._command, ""
+            return [events.Injected(command.partition(" ")[0], text, is_context=True)]
         text = calls.string(decode(record.system_payload, object), "displayText") or text
         if not text:
             return [without_text(self.line)]
         return typed(text) if record.subtype == "mid_turn_user_message" else opening_a_turn(typed(text))
 
     def _assistant(self, record: shapes.Record) -> Iterator[Event]:
+        self._command = ""
         for part in record.message.parts:
             if part.function_call:
                 yield from self._tools.called(part.function_call, record.cwd or self.info.cwd)
@@ -107,7 +117,7 @@ class QwenReader(Reader):
 
 
 def _system(record: shapes.Record) -> Iterator[Event]:
-    if record.subtype not in ("chat_compression", "custom_title", "goal_state", "slash_command"):
+    if record.subtype not in ("chat_compression", "custom_title", "goal_state"):
         return
     payload = decode(record.system_payload, object)
     if record.subtype == "chat_compression":
@@ -121,6 +131,3 @@ def _system(record: shapes.Record) -> Iterator[Event]:
         )
     elif title := calls.string(payload, "customTitle"):
         yield events.Titled(title)
-    elif isinstance(payload, dict) and payload.get("sentToModel") is True:
-        # A command that expands to a prompt is logged as it was typed, and its expansion is not.
-        yield from opening_a_turn(typed(calls.string(payload, "rawCommand")))
