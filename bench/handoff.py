@@ -27,6 +27,7 @@ from tests.support.handoffs import (
 from tests.support.long_session import work
 
 ROUNDS = 15
+FIRST_ROUNDS = 9
 # A model takes seconds to answer, in which the engine catches up; the scripted one would take none.
 THINKING_SECONDS = 0.3
 
@@ -57,19 +58,35 @@ def handoff_seconds(source):
     return request.arrived - began
 
 
+def first_handoff_seconds(source):
+    """A session's first handoff, in a DSH and an engine that have made none. Both have seen it work."""
+    host = source.host.restart()
+    workspace_id = host.client.add_workspace(source.workspace)
+    empty_session_seconds(host, workspace_id)  # A user's DSH has made a session before.
+    fork = source.fork()
+    fork.prompt("One more thing.")
+    engine = psutil.Process(host.engine_pid())
+    wait_until(lambda: engine.cpu_percent(THINKING_SECONDS) == 0, "the engine to catch up")
+    return handoff_seconds(fork), empty_session_seconds(host, workspace_id)
+
+
+def ratio_row(work, pairs, target):
+    handoff, empty = (statistics.median(column) for column in zip(*pairs, strict=True))
+    measured = f"{handoff / empty:.2f} ({handoff * 1000:.0f} ms, {empty * 1000:.0f} ms)"
+    return Row(work, measured, str(target or ""), handoff / empty <= target if target else None)
+
+
 def timing(host, events, target):
     source = host.session()
     planted = work(source, events, facts=100 if events > 1000 else 3, seed=events)
+    work_done = f"÷ creating and prompting an empty session, {events:,} events"
+    if events == 3700:
+        firsts = [first_handoff_seconds(source) for _ in range(FIRST_ROUNDS)]
+        yield ratio_row(f"First handoff of a fresh engine {work_done}", firsts, target)
     workspace_id = host.client.add_workspace(source.workspace)
     pairs = [(handoff_seconds(source), empty_session_seconds(host, workspace_id)) for _ in range(ROUNDS)]
-    handoff, empty = (statistics.median(column) for column in zip(*pairs, strict=True))
-    measured = f"{handoff / empty:.2f} ({handoff * 1000:.0f} ms, {empty * 1000:.0f} ms)"
-    yield Row(
-        f"Handoff ÷ creating and prompting an empty session, {events:,} events",
-        measured,
-        str(target or ""),
-        handoff / empty <= target if target else None,
-    )
+    yield ratio_row(f"Later handoffs {work_done}", pairs, target)
+    empty = statistics.median(seconds for _, seconds in pairs)
     yield from other_interfaces(source, events, empty, next(iter(planted.facts)))
     if events == 3700:
         yield from facts_kept(source, planted)

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from dsh_handoff.errors import BadInput
+
 T = TypeVar("T")
 
 # Two seconds in all. Elsewhere a refusal is final.
@@ -23,6 +25,16 @@ def once_free(action: Callable[[], T]) -> T:
         except PermissionError:
             time.sleep(wait)
     return action()
+
+
+def require_utf8(path: Path) -> None:
+    """Refuses a path that no brief or record could name."""
+    shown = os.fsencode(path).decode(errors="backslashreplace")
+    if shown != os.fsencode(path).decode(errors="ignore"):
+        raise BadInput(
+            f"The path {shown} is not UTF-8, so a handoff cannot name it. Rename that folder.",
+            f"路径 {shown} 不是 UTF-8，交接无法写出它。请重命名该目录。",
+        )
 
 
 def make_private_folder(folder: Path) -> None:

@@ -19,7 +19,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dsh_handoff.errors import HandoffError
+from dsh_handoff.errors import BadInput, HandoffError
+from dsh_handoff.files import require_utf8
 
 NO_COMMIT = "0" * 40
 MAX_OUTPUT_BYTES = 32 * 2**20
@@ -78,6 +79,10 @@ class Git:
         root = enclosing_repository(self._directory)
         if root is None:
             return None
+        try:
+            require_utf8(root)
+        except BadInput as error:
+            raise GitFailed(*error.phrase) from None
         top = self.run("rev-parse", "--show-toplevel")
         if top is None:
             cause = "run `git status` there to see why" if _program() else "it is not on PATH"

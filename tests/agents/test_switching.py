@@ -10,6 +10,7 @@ from dsh_handoff.agents.dsh.places import dsh_session_log
 from dsh_handoff.agents.registry import GUESTS, TITLES
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.marker import marker
+from dsh_handoff.store.store import Store
 from tests.agents.model import Call
 from tests.agents.programs import PROGRAMS
 from tests.agents.scratch import HANDOFF
@@ -94,6 +95,7 @@ def test_dsh_opens_an_offer_when_it_next_starts_and_stays_read_only(new_host, ne
     assert RULE in request.text
     successor = host.open(request.session_id)
     successor.wait_idle()
+    wait_until(lambda: Store(host.home / "dsh-handoff").load(created["id"]).step == "done")
     host.restart()
     successor.prompt("Go on", call("write", file_path="a.py", content="x"))
     assert successor.tool_results()[-1]["isError"]

@@ -13,6 +13,7 @@ from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.brief.shorten import start_of
 from dsh_handoff.config import Config
 from dsh_handoff.errors import BadInput
+from dsh_handoff.files import require_utf8
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.boundary import learning
 from dsh_handoff.pipeline.digest import Digest
@@ -78,6 +79,7 @@ def create(
             title = start_of(" ".join(ledger.words[0].said.text.split()), _TITLE_CHARS)
             handoff = replace(handoff, title=title)
         if offer_to_dsh:
+            require_utf8(directory)
             settings = offered_settings(log, directory, handoff.title)
             handoff = replace(handoff, successor_id=successor_id_of(handoff.id), settings=settings)
         published = publisher.publish(handoff, contents, directory)

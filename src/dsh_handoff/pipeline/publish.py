@@ -19,7 +19,7 @@ from dsh_handoff.brief.markdown import code
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.config import Config
 from dsh_handoff.errors import phrase_of
-from dsh_handoff.files import write_whole
+from dsh_handoff.files import require_utf8, write_whole
 from dsh_handoff.git import GitFailed
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.pipeline.ancestry import Ancestry
@@ -201,4 +201,5 @@ def _copy(stored: Path, copy: Path | None, data: Iterable[bytes]) -> str:
             return str(copy)
         except OSError as error:
             log.warning("%s could not be written, so the store's file is used: %s", copy, error.strerror)
+    require_utf8(stored)
     return str(stored)

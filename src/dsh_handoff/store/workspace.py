@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_handoff.files import make_private_folder, write_whole
+from dsh_handoff.errors import BadInput
+from dsh_handoff.files import make_private_folder, require_utf8, write_whole
 from dsh_handoff.sessions.events import short_id
 from dsh_handoff.store.journal import Handoff
 
@@ -17,14 +18,15 @@ class Copies(NamedTuple):
 
 
 def prepare_copies(workspace: Path, handoff_dir: str, handoff: Handoff) -> Copies | None:
-    """Where the copies go. None if the folder leads out of the workspace or cannot be made."""
+    """Where the copies go. None if the folder leads out of the workspace or cannot be made or named."""
     folder = workspace / handoff_dir
     try:
+        require_utf8(folder)
         if not folder.resolve().is_relative_to(workspace.resolve(strict=True)):
             return None
         make_private_folder(folder)
         _ignore_in_git(folder / ".gitignore")
-    except (OSError, RuntimeError):  # A loop of links is a RuntimeError before Python 3.13.
+    except (BadInput, OSError, RuntimeError):  # A loop of links is a RuntimeError before Python 3.13.
         return None
     session = short_id(handoff.source.id)
     time = handoff.local_time.strftime("%Y%m%d-%H%M%S%f")[:-3]
