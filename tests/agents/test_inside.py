@@ -44,6 +44,21 @@ def test_claude_code_gets_the_ledger_back_after_compacting(scratch):
     assert json.loads((scratch.home / ".claude.json").read_text())["hasCompletedOnboarding"]
 
 
+def test_a_subagent_of_claude_code_that_compacts_is_not_given_its_parents_task(scratch):
+    scratch.handoff("install", "--agent", "claude")
+    look = Call("Bash", {"command": "echo looked"})
+    delegate = Call("Agent", {"description": "Child", "prompt": "a task", "run_in_background": False})
+    scratch.run(
+        "claude",
+        "-p",
+        RULE,
+        script=[delegate, look, look, Reply(look, input_tokens=990_000), "CHILD SUMMARY"],
+    )
+    (compacted, *_) = (request for request in scratch.model.requests if "CHILD SUMMARY" in request)
+    assert "being continued from a previous conversation" in compacted
+    assert RULE not in compacted
+
+
 def test_codex_gets_the_ledger_back_after_compacting(scratch):
     before = (scratch.home / ".codex/config.toml").read_text()
     assert "/hooks" in scratch.handoff("install", "--agent", "codex")
