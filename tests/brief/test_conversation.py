@@ -11,6 +11,7 @@ from dsh_handoff.brief.document import Header, render
 from dsh_handoff.brief.fold import LedgerFold
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.sessions import events as ev
+from dsh_handoff.sessions.calls import PLAN_QUESTION
 from dsh_handoff.sessions.marker import split_marked
 from tests.support.handoffs import section
 
@@ -259,3 +260,18 @@ def test_a_request_to_hand_off_is_not_left_for_the_successor_to_do(brief_of):
     standing = section(brief_of([*events, ev.ToolCalled("h", "session_handoff", "")]), STANDING)
     assert "met it with this handoff" in standing
     assert "(message 1): `Commit it.`" in standing
+
+
+@pytest.mark.parametrize(
+    ("review", "is_approved"),
+    [
+        ([], False),
+        ([ev.ToolReturned("p", "Plan approved"), ev.Answered("p", "")], True),
+        ([ev.ToolReturned("p", ""), ev.PlanSet("Step 1, edited"), ev.Answered("p", "")], True),
+        ([ev.ToolReturned("p", "", failed=True), ev.PlanSet(""), ev.Answered("p", "Too big.")], False),
+        ([ev.ToolReturned("p", "", failed=True), ev.Answered("p", ""), ev.UserSaid("Wait.")], False),
+    ],
+)
+def test_a_plan_says_so_only_if_the_user_approved_it(brief_of, review, is_approved):
+    brief = brief_of([ev.PlanSet("Step 1"), ev.Asked("p", PLAN_QUESTION, "approval"), *review])
+    assert ("The user approved it." in brief) == is_approved

@@ -83,6 +83,8 @@ def carry(earlier: Ledger, later: Ledger) -> Ledger:
         goal_hop=aiming.goal_hop,
         plan=planning.plan,
         plan_hop=planning.plan_hop,
+        plan_is_approved=planning.plan_is_approved,
+        opens_with_plan=planning.opens_with_plan,
         plan_was_worked_on=planning.plan_was_worked_on or went_on_with_plan,
         earlier=_superseded(earlier.earlier, later.earlier),
     )

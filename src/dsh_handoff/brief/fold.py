@@ -10,6 +10,7 @@ from dsh_handoff.brief.ledger import FailedEdit, Ledger, Question, add_change, p
 from dsh_handoff.brief.markdown import unfenced
 from dsh_handoff.brief.turns import TurnFold
 from dsh_handoff.sessions import events as ev
+from dsh_handoff.sessions.calls import PLAN_QUESTION
 
 # An edit that nobody has tried again for so long was given up, or made another way.
 _MESSAGES_UNTIL_STALE = 5
@@ -31,6 +32,7 @@ class LedgerFold:
         self._messages = 0
         self._failed_at: dict[str, int] = {}  # For each failed edit, the number of messages by then.
         self._edited_for_plan = False
+        self._previous: ev.Event | None = None
 
     def add(self, event: ev.Event, ref: str) -> None:
         match event:
@@ -52,6 +54,8 @@ class LedgerFold:
                 self._questions[id] = Question(passage(ref, text), kind)
             case ev.Answered(id, text):
                 asked = self._questions.pop(id, None)
+                if self._settles_plan(id, asked):
+                    self._ledger = replace(self._ledger, plan_is_approved=True)
                 if text:
                     self._turns.answered(passage(ref, text), asked.asked.text if asked else "")
             case ev.TodosSet(todos):
@@ -63,6 +67,7 @@ class LedgerFold:
                 self._ledger = replace(
                     self._ledger,
                     plan=passage(ref, text),
+                    plan_is_approved=False,
                     plan_was_worked_on=False,
                     opens_with_plan=not self._messages,
                 )
@@ -83,6 +88,7 @@ class LedgerFold:
                 self._ledger = replace(self._ledger, unreadable=self._ledger.unreadable + 1)
         self._turns.add(event, ref)
         self._deliveries.add(event)
+        self._previous = event
 
     def ledger(self) -> Ledger:
         unanswered = {edit.path: edit for edits in self._editing.values() for edit in edits}
@@ -97,6 +103,14 @@ class LedgerFold:
             plan_was_worked_on=self._plan_was_worked_on(),
         )
         return self._deliveries.added_to(self._turns.added_to(ledger))
+
+    def _settles_plan(self, answer_id: str, asked: Question | None) -> bool:
+        """Whether the plan that now stands was approved. A rejected one has given way to the one before."""
+        before = self._previous
+        went_through = isinstance(before, ev.ToolReturned) and before.id == answer_id and not before.failed
+        return isinstance(before, ev.PlanSet) or bool(
+            went_through and asked and asked.asked.text == PLAN_QUESTION
+        )
 
     def _forget_old_failures(self) -> None:
         self._failed_edits = {

@@ -142,6 +142,7 @@ class Ledger(Struct, frozen=True, kw_only=True):
     messages_since_todos: int = 0
     goal_hop: int = 0
     plan_hop: int = 0
+    plan_is_approved: bool = False
     opens_with_plan: bool = False  # So the plan is all that the log tells of the task.
     plan_was_worked_on: bool = False  # Files were changed after it, and that turn came to its end.
     compaction_summary: Passage | None = None

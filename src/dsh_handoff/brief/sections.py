@@ -129,12 +129,13 @@ class Sections:
         ledger = self._ledger
         if not (plan := ledger.plan) or not plan.text or plan.ref in self._contents.still_shown:
             return
-        hop = from_hop(ledger.plan_hop, self._language)
+        marks = from_hop(ledger.plan_hop, self._language)
+        marks += f"{wording.APPROVED(self._language)} " if ledger.plan_is_approved else ""
         if ledger.plan_was_worked_on and not ledger.open_todos:
             lengths = _OLD_PLAN_AS_TASK if ledger.opens_with_plan else _OLD_PLAN
-            yield from self._outline(plan, hop + wording.OLD_PLAN(self._language), lengths)
+            yield from self._outline(plan, marks + wording.OLD_PLAN(self._language), lengths)
         else:
-            label = f"{hop.strip()}\n" if hop else ""
+            label = f"{marks.strip()}\n" if marks else ""
             ranks = Rank.OPEN_WORK, Rank.RECENT, Rank.DETAIL
             yield sized(plan, self._language, lambda text: label + fenced(text, "text"), ranks)
 

@@ -150,6 +150,7 @@ OLD_TODOS = Phrase(
     "这份列表上次更新后，用户又发过 {count} 条消息。",
 )
 GOAL = Phrase("Goal:", "目标：")
+APPROVED = Phrase("The user approved it.", "用户已批准。")
 OLD_PLAN = Phrase("The agent has worked on this plan since. In outline", "助手此后已按这份计划工作。概要")
 OLD_SUMMARY = Phrase("Older than the last turns. In outline", "早于最近几轮对话。概要")
 CURRENT = Phrase("**Current request:**", "**当前请求：**")
