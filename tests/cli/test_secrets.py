@@ -54,6 +54,16 @@ def test_a_secret_of_the_first_hop_is_removed_bare_two_hops_later(hop, written, 
     assert secret in transcript(hop("Other work.", (f"git show {secret}", "")))
 
 
+def test_a_secret_that_a_later_hop_gives_away_is_removed_from_earlier_files(hop, cli, written):
+    secret = secrets.token_hex(16)
+    first = hop("Deploy.", (f"./deploy.sh {secret}", "refused"))
+    assert secret in transcript(first)
+    second = hop(first["brief"], ("cat .env", f"API_KEY={secret}"))
+    assert secret.encode() not in written()
+    assert "./deploy.sh <redacted:secret>" in cli("search", "deploy.sh").stdout
+    assert "Deploy." in hop(second["brief"], ("ls", ""))["brief"]
+
+
 def test_the_store_alone_cannot_confirm_a_guess(hop, home):
     secret = "maple" + "2031"
     records = []

@@ -32,6 +32,7 @@ from dsh_handoff.store.fingerprints import inherit_secrets, keep_secrets
 from dsh_handoff.store.journal import Handoff, Kind, new_handoff_id
 from dsh_handoff.store.passages import free_section_tag, keep_superseded
 from dsh_handoff.store.store import Store
+from dsh_handoff.store.sweeping import sweep_earlier
 from dsh_handoff.store.transcript import capped, encode_passage
 from dsh_handoff.store.workspace import prepare_copies
 
@@ -173,6 +174,7 @@ class Publisher:
         uncut = (encode_passage(ref, "section of a brief", text) for ref, text in brief.sections.items())
         self.store.save_sections(handoff.id, uncut)
         keep_secrets(self.store, handoff.id, self.digest.redactor)
+        sweep_earlier(self.store, handoff, self.digest.redactor, copies.brief.parent if copies else None)
         self.store.save_contents(handoff.id, contents)
         stored = self.store.save_brief(handoff.id, brief.text)
         brief_path = _copy(stored, copies.brief if copies else None, [brief.text.encode()])

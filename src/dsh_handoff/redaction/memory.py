@@ -103,7 +103,11 @@ class Memory:
 
     @property
     def has_shown_any(self) -> bool:
-        return bool(self._shown or len(self._inherited))
+        return bool(self._shown)
+
+    @property
+    def has_inherited_any(self) -> bool:
+        return bool(self._inherited)
 
     def find(self, data: bytes) -> Iterator[Span]:
         self._index()

@@ -59,6 +59,11 @@ class Redactor:
         """How many values it knows. Text that was redacted at a lower count needs a sweep."""
         return len(self._memory)
 
+    @property
+    def has_found_any(self) -> bool:
+        """Whether its texts have held a secret, other than an inherited one."""
+        return self._memory.has_shown_any
+
     def add_known(self, values: Iterable[str]) -> None:
         """Remember exact secret values, also in their JSON-escaped and URL-encoded forms."""
         for value in values:
@@ -76,7 +81,8 @@ class Redactor:
 
     def fingerprints(self, key: Callable[[], bytes]) -> Fingerprints | None:
         """The fingerprints of all that it has removed or inherited. If none, the key is not asked for."""
-        return self._memory.fingerprints(key()) if self._memory.has_shown_any else None
+        has_any = self.has_found_any or self._memory.has_inherited_any
+        return self._memory.fingerprints(key()) if has_any else None
 
     def learn(self, texts: Sequence[str]) -> None:
         """Remember the secrets in texts that are not themselves written anywhere."""
