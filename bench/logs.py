@@ -22,6 +22,7 @@ from bench.memory import peak_megabytes
 from bench.table import Row
 from dsh_handoff.store.journal import new_handoff_id
 from dsh_handoff.store.store import Store
+from tests.agents.samples import HOME_VARIABLES
 from tests.sessions.samples import Claude, Codex, Dsh, frame, lines, text
 from tests.support.host import SHARED_RULE_CACHE
 
@@ -41,7 +42,7 @@ class Cost(NamedTuple):
 class Machine:
     def __init__(self, root: Path) -> None:
         self.root = root
-        homes = {name: str(root / name) for name in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME")}
+        homes = {name: str(root / name) for name in HOME_VARIABLES}
         compiled = {
             "PYTHONDONTWRITEBYTECODE": "",
             "PYTHONPYCACHEPREFIX": str(root / "bytecode"),
@@ -57,7 +58,12 @@ class Machine:
         with tempfile.TemporaryFile() as output:
             start, peak = time.perf_counter(), 0
             process = psutil.Popen(
-                argv, cwd=self.root, env=self.env, stdout=output, stderr=subprocess.DEVNULL
+                argv,
+                cwd=self.root,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.DEVNULL,
             )
             while process.poll() is None:
                 peak = max(peak, process.memory_info().rss)
@@ -132,17 +138,8 @@ def scaling(machine: Machine, source: str) -> Iterator[Row]:
 
 
 def browsing(machine: Machine, source: str) -> Iterator[Row]:
-    for number in range(1000):
-        agent, session = ("dsh", "claude", "codex")[number % 3], f"session-{number}"
-        name = {
-            "dsh": f"DSH_HOME/sessions/project/{session}/session.v4.jsonl.zstd",
-            "claude": f"CLAUDE_CONFIG_DIR/projects/project/{session}.jsonl",
-            "codex": f"CODEX_HOME/sessions/2026/01/02/rollout-{session}.jsonl",
-        }[agent]
-        # The newest, which `sessions` shows, are of a usual size.
-        write_log(
-            machine.root / name, steps(agent, session, machine.root, source), 4 if number >= 980 else 0.1
-        )
+    path = machine.root / "CLAUDE_CONFIG_DIR/projects/project/session.jsonl"
+    write_log(path, steps("claude", "session", machine.root, source), 4)
     created = json.loads(machine.cost(*CLI, "create", "--json", runs=1).output)
     store = Store(machine.root / "DSH_HOME/dsh-handoff")
     handoff = store.load(created["id"])
@@ -152,7 +149,6 @@ def browsing(machine: Machine, source: str) -> Iterator[Row]:
     instant = {
         "`--help`": machine.cost(*CLI, "--help").seconds,
         "`list`, 1,000 handoffs": machine.cost(*CLI, "list").seconds,
-        "`sessions`, 1,000 logs": machine.cost(*CLI, "sessions").seconds,
     }
     others = {"`show`, 1,000 handoffs": machine.cost(*CLI, "show").seconds}
     for work, seconds in (instant | others).items():
@@ -204,9 +200,13 @@ async def over_mcp(machine: Machine) -> tuple[dict[str, float], float]:
         return seconds, peak_megabytes(process.pid)
 
 
-def run() -> Iterator[Row]:
+def library_source() -> str:
     library = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
-    source = "".join(path.read_text("utf-8") for path in library)
+    return "".join(path.read_text("utf-8") for path in library)
+
+
+def run() -> Iterator[Row]:
+    source = library_source()
     for part in (creating, browsing, interfaces, scaling):
         with tempfile.TemporaryDirectory() as folder:
             yield from part(Machine(Path(folder).resolve() / "project"), source)

@@ -28,7 +28,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - name: Install pnpm, the JavaScript checkers, Claude Code and Codex
+      - name: Install pnpm, the JavaScript checkers and the other agents
         working-directory: .ci
         run: |
           npm install --no-package-lock --no-audit --no-fund

@@ -29,6 +29,17 @@ class CopilotLog(JsonLog):
     recognise = staticmethod(recognise)
     lines_to_recognise = 1
 
+    def later_directory(self) -> str:
+        """Where `/cd` took it, or it was resumed. The file beside it spares most logs the search."""
+        with suppress(OSError):
+            if f"\ncwd: {self.info.cwd}\n".encode() in self.path.with_name("workspace.yaml").read_bytes():
+                return ""
+        record = self.last_record(
+            (b'"type":"session.context_changed"', b'"type":"session.resume"'), self.size
+        )
+        data = calls.member(record, "data")
+        return calls.string(data.get("context", data), "cwd")
+
     def events(self, on_read: Callable[[int], None] = lambda _: None) -> Iterator[Event]:
         yield from super().events(on_read)
         if self.path.name == _LOG:

@@ -13,12 +13,16 @@ from dsh_handoff.agents.qwen.plan_mode import ends_in_plan_mode
 from dsh_handoff.agents.qwen.reader import QwenReader, recognise
 from dsh_handoff.agents.server_entry import set_server
 from dsh_handoff.agents.session_start import with_hook
+from dsh_handoff.sessions import calls
 
 
 class QwenLog(JsonLog):
     reader = QwenReader
     recognise = staticmethod(recognise)
     lines_to_recognise = 5
+
+    def later_directory(self) -> str:
+        return calls.string(self.last_record((b'"cwd"',), self.size), "cwd")
 
     def subagents(self, ids: Iterable[str]) -> Iterable[Log]:
         """All of a session's, however deeply nested, are in one folder."""
