@@ -36,3 +36,11 @@ def test_a_real_session_of_an_older_version():
     assert sorted(result.exit_code for result in only(events, ev.ToolReturned) if result.exit_code) == [1]
     assert None not in outcomes(events).values()
     assert len(only(events, ev.Interrupted)) == 1
+
+
+def test_a_plan_stands_only_once_it_is_approved(tmp_path):
+    copilot = Copilot().tool("exit_plan_mode", {"summary": "Step 1"}, "Plan not approved.")
+    verdict = {"responseKind": "exit_plan_mode", "approved": False, "summary": "Step 1", "feedback": "Not so"}
+    copilot.add("human_response.recorded", toolCallId="call-1", actor="human_response", response=verdict)
+    events = read(tmp_path, copilot.records)
+    assert (only(events, ev.PlanSet)[-1], said(events)) == (ev.PlanSet(""), ["Not so"])

@@ -46,7 +46,8 @@ def test_work_in_the_background_long_output_and_todos(scratch, workspace):
     assert "40000\n    needle" in scratch.handoff("search", "needle")
 
 
-def test_a_question_a_refusal_and_a_rewind(scratch):
+def test_a_question_a_refusal_a_rewind_and_a_move(scratch, workspace):
+    (workspace / "sub").mkdir()
     del scratch.env["COPILOT_ALLOW_ALL"]
     form = {"properties": {"database": {"type": "string", "enum": ["Postgres", "SQLite"]}}}
     script = [
@@ -67,8 +68,12 @@ def test_a_question_a_refusal_and_a_rewind(scratch):
         terminal.enter("/rewind")
         terminal.wait(lambda: terminal.press("\r") or "regret" not in said(scratch.events("copilot")))
         terminal.press(CLEAR_LINE)
+        terminal.enter(f"/cd {workspace / 'sub'}")
+        terminal.expect("Changed working directory")
+        terminal.wait_until_still()
         terminal.enter("instead")
         terminal.wait(lambda: ev.AssistantSaid("THIRD") in scratch.events("copilot"))
     events = scratch.events("copilot")
     assert said(events) == ["start", "Postgres", "keep the file", "instead"]
     assert [result.refused for result in only(events, ev.ToolReturned)] == [False, True]
+    assert scratch.log("copilot").info.cwd == str(workspace / "sub")

@@ -52,3 +52,8 @@ def test_a_plan_stands_and_plan_mode_ends_once_it_is_approved(tmp_path, result, 
     )
     assert only(log.events(), ev.PlanSet)[-1] == ev.PlanSet(plan)
     assert log.restriction().plan_mode == (not plan)
+
+
+def test_a_session_belongs_to_the_directory_of_its_last_record(tmp_path):
+    qwen = Qwen().user("a").user("b", cwd="/moved")
+    assert open_log(write(tmp_path / "log", qwen.records)).info.cwd == "/moved"

@@ -88,7 +88,9 @@ class QwenReader(Reader):
         if self.info.is_subagent:
             return [events.Injected("task", text)]
         if record.provenance != "real_user":
-            return [events.Injected(record.subtype or record.provenance, text)]
+            return [
+                events.Injected(record.subtype or record.provenance, text, record.subtype == "goal_runtime")
+            ]
         if self._command:
             command, self._command = self._command, ""
             return [events.Injected(command.partition(" ")[0], text, is_context=True)]
