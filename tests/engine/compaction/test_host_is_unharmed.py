@@ -3,6 +3,7 @@
 from contextlib import contextmanager, suppress
 
 import psutil
+import pytest
 
 from dsh_handoff.sessions.marker import COMPACTION_KIND
 from tests.support import wait_until
@@ -104,6 +105,15 @@ def test_a_slow_engine_costs_one_wait_and_its_late_note_is_not_out_of_date(host,
     at_work.prompt("Go on.")
     note = only_note(at_work.requests()[-1], at_work)
     assert RULE in note and "Current request: the user's last message above" in note
+
+
+@pytest.mark.parametrize("path", ["pressure", "overflow"])
+def test_a_slow_engine_costs_no_turn_in_the_middle_of_one(host, at_work, path):
+    with frozen_engine(host):
+        assert RULE not in compact(at_work, path).text
+    at_work.command("/handoff")
+    at_work.prompt("Go on.")
+    assert RULE in only_note(at_work.requests()[-1], at_work)
 
 
 def test_cancelling_during_the_wait_keeps_the_prompt(host, at_work):

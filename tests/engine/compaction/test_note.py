@@ -101,8 +101,8 @@ def test_with_no_room_to_spare_it_only_points_and_sets_off_no_compaction(at_work
     assert RULE in recall(at_work, {"ref": REF.search(note)[0]})[0]
 
 
-def test_its_pointers_work_in_a_fork_of_a_fork(at_work):
-    note = only_note(compact(at_work, "overflow"), at_work)
+def test_its_pointers_work_in_a_fork_of_a_fork(at_work, path):
+    note = only_note(compact(at_work, path), at_work)
     fork = at_work.fork().fork()
     recalled = "".join(recall(fork, *({"ref": ref} for ref in set(REF.findall(note)))))
     assert "keyed by tenant" in recalled
@@ -176,6 +176,14 @@ def test_a_side_request_sees_the_rules_once(host, at_work, word, restoring):
     assert run(at_work, line, NOTES)["kind"] == "success"
     (side,) = (request for request in at_work.requests() if "Write handoff notes" in request.texts[-1])
     assert KEPT_NOTHING in side.text and side.text.count(RULE) == 1
+
+
+@pytest.mark.parametrize("path", ["pressure", "overflow"])
+def test_a_save_sees_the_rules_after_an_automatic_compaction(at_work, path):
+    compact(at_work, path)
+    save(at_work)
+    side = at_work.requests()[-2]
+    assert "Write handoff notes" in side.texts[-1] and RULE in only_note(side, at_work)
 
 
 def test_one_setting_turns_it_off(host, at_work, path):
