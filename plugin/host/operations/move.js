@@ -1,4 +1,4 @@
-// Moving a session under its own id. DSH has no call for that, so this module, and no other, uses its
+// Moving a session under its own id. DSH has no call for that, so this module uses its
 // private parts: the effect that owns an agent, the controller's table of loads under way, three members
 // of the agent, the hook that sees an event before it is sent, and the registry's index of headers.
 // `canMove` says whether they are there.

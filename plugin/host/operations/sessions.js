@@ -36,6 +36,28 @@ export async function createSession(ctx, sessionId, { cwd, title, preset, model,
 }
 
 /**
+ * A third of the time that `createSession` takes, since the session is not loaded twice. It needs the
+ * controller's private way to select a model, as the public one also changes the user's default.
+ * @param {Context} ctx
+ * @param {string} sessionId
+ * @param {import('../seam.js').Settings} settings
+ */
+async function createInController(ctx, sessionId, { cwd, title, preset, model }) {
+  const controller = required(ctx, 'sessionController')
+  // For an id that has had a turn, DSH would make a session under another.
+  if (!ctx.agents.get(sessionId) && !(await required(ctx, 'sessionPersistence').stat(sessionId)))
+    await controller.create({ sessionId, cwd, ...(preset && { agentPreset: preset }) })
+  const agent = await agentOf(ctx, sessionId)
+  if (lastEvent(agent.session, 'model/selection')) return
+  controller.agents.selectForNextRequest(
+    agent,
+    model ?? required(ctx, 'agentDefaultModel').currentSelection(),
+  )
+  if (title) optional(ctx, 'sessionTitle')?.rename(agent.session, title)
+  await ctx.sessions.flush(agent.session)
+}
+
+/**
  * Outside the web profile nothing else loads a successor after a restart.
  * @param {Context} ctx
  * @param {string} sessionId
@@ -55,6 +77,8 @@ export function sessionOperations(ctx) {
   const stored = (sessionId) => required(ctx, 'sessionPersistence').stat(sessionId)
   return /** @satisfies {import('../seam.js').SomeOperations} */ ({
     async create({ sessionId, settings }) {
+      if (optional(ctx, 'sessionController')?.agents?.selectForNextRequest)
+        return createInController(ctx, sessionId, settings)
       try {
         if (!ctx.agents.get(sessionId)) await createSession(ctx, sessionId, settings)
       } catch (error) {

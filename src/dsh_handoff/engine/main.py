@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -109,6 +110,7 @@ class Engine:
         self.tracker.spill_root = Path(host.spill_root) if host.spill_root else None
         _in_background(lambda: _note_missing_services(host))
         _in_background(self._recover)
+        _in_background(lambda: import_module("filelock"))  # Or the first handoff would wait for it.
         _in_background(lambda: relocation_commands.recover(self.services()))
         if host.lists_sessions:
             _in_background(self._watch_offers)
