@@ -62,7 +62,7 @@ export function Activity({ session, besideChat }) {
   const state = useStore(session)
   const { status, problem, error, passedOverBy } = state
   const ended = !problem && !isBusy(state) && !error && status?.ended
-  const inChat = ended && (ended.origin === 'command' || ended.outcome === 'done')
+  const inChat = ended && (['command', 'queue'].includes(ended.origin) || ended.outcome === 'done')
   const underWay = problem ? [] : (status?.underWay ?? [])
   return h(
     React.Fragment,

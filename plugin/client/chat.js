@@ -12,17 +12,19 @@ const BRIEF_KIND = 'session-handoff'
 export const BRIEF_NODE = 'handoff-brief'
 
 /**
- * Gives each message of one source kind a node of its own in the chat, just before DSH's general one.
- * @param {string} sourceKind
+ * Gives a message a node of its own in the chat, just before the first event that holds it.
  * @param {string} kind
  * @param {'input' | 'turn'} groupTree The part of a turn that it belongs to.
+ * @param {(event: any) => import('../host/dsh.js').Message | undefined} messageIn
  */
-export function nodeForMessages(sourceKind, kind, groupTree) {
+export function nodeFor(kind, groupTree, messageIn) {
   return {
     kind,
     target: 'chat',
-    match: (/** @type {any} */ { type, data }) =>
-      type === 'user/message' && data.source.kind === sourceKind ? { id: data.id, role: 'start' } : null,
+    match(/** @type {unknown} */ event) {
+      const message = messageIn(event)
+      return message ? { id: message.id, role: 'start' } : null
+    },
     start: (/** @type {unknown} */ _, /** @type {any} */ { event }) => event,
     update: (/** @type {any} */ { state }) => state,
     buildViewNode: (/** @type {any} */ { key, id, start, state }) =>
@@ -36,14 +38,23 @@ export function nodeForMessages(sourceKind, kind, groupTree) {
             location: start.location,
             visibility: 'visible',
             groupTree,
-            data: state.data,
+            data: messageIn(state),
           }
         : null,
   }
 }
 
+/**
+ * Finds, for `nodeFor`, a message of one source kind that the model was given.
+ * @param {string} sourceKind
+ */
+export function loggedMessage(sourceKind) {
+  return (/** @type {any} */ { type, data }) =>
+    type === 'user/message' && data.source.kind === sourceKind ? data : undefined
+}
+
 // chat.css hides DSH's general node after it.
-export const briefNode = nodeForMessages(BRIEF_KIND, BRIEF_NODE, 'input')
+export const briefNode = nodeFor(BRIEF_NODE, 'input', loggedMessage(BRIEF_KIND))
 
 /**
  * The path is asked for at the click, since the workspace's copy may have been removed.

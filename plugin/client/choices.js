@@ -76,14 +76,14 @@ export function Choices({ session }) {
 }
 
 /**
- * What the chosen mode would leave behind.
+ * What the chosen mode would leave behind, and a setting that would cost the narrative.
  * @param {{ session: import('./session.js').Session }} props
  */
 export function ChoiceWarnings({ session }) {
   const { draft, status } = useStore(session)
   /** @type {import('./types.js').Phrase[] | undefined} */
   const warnings = useRequest(
-    async () => (draft.preset ? call('warnings', session.draftParams) : []),
+    () => call('warnings', session.draftParams),
     [draft.preset, status?.steps],
   ).value
   return warnings?.map((warning, key) => h(Notice, { key, tone: 'warning', text: say(warning) }))

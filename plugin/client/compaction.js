@@ -1,12 +1,12 @@
 // The folded card that shows what the model was given after a compaction.
 
 import { BriefText } from './brief-text.js'
-import { nodeForMessages } from './chat.js'
+import { loggedMessage, nodeFor } from './chat.js'
 import { h, t } from './page.js'
 
 export const COMPACTION_NODE = 'handoff-compaction'
 // At the turn's level, so that it does not fold away with the turn's steps.
-export const compactionNode = nodeForMessages('session-handoff-compaction', COMPACTION_NODE, 'turn')
+export const compactionNode = nodeFor(COMPACTION_NODE, 'turn', loggedMessage('session-handoff-compaction'))
 
 /** @param {{ node: { data: import('../host/dsh.js').Message } }} props */
 export function CompactionCard({ node: { data } }) {

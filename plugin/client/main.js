@@ -4,6 +4,7 @@ import { AboveComposer } from './above-composer.js'
 import { BRIEF_NODE, BriefCard, briefNode, CommandCard } from './chat.js'
 import { COMPACTION_NODE, CompactionCard, compactionNode } from './compaction.js'
 import { Dock } from './dock.js'
+import { NOT_MOVED_NODE, NotMovedCard, notMovedNode } from './not-moved.js'
 import { adopt, NAMESPACE } from './page.js'
 import { sessionOf } from './session.js'
 import { PluginPage } from './settings.js'
@@ -14,6 +15,7 @@ const VIEWS = [
   { name: 'conversation.input.dock', id: 'handoff', order: -10, view: AboveComposer },
   { name: 'conversation.chat.node', key: BRIEF_NODE, view: BriefCard },
   { name: 'conversation.chat.node', key: COMPACTION_NODE, view: CompactionCard },
+  { name: 'conversation.chat.node', key: NOT_MOVED_NODE, view: NotMovedCard },
   { name: 'conversation.chat.commandview', key: 'handoff', view: CommandCard },
   { name: 'plugins.bundle.config', key: 'dsh-handoff-py', view: PluginPage },
 ]
@@ -34,8 +36,7 @@ export function start(ctx, react) {
   adopt(ctx, react)
   for (const name of ['controls', 'panel', 'chat', 'settings']) ctx.effect(() => addStyleSheet(name))
   ctx.effect(() => ctx.locale.register(NAMESPACE, wording))
-  ctx.uiConversation.events.register(briefNode)
-  ctx.uiConversation.events.register(compactionNode)
+  for (const node of [briefNode, compactionNode, notMovedNode]) ctx.uiConversation.events.register(node)
   ctx.on(
     'command/executed',
     (/** @type {string} */ sessionId, /** @type {string} */ name, /** @type {any} */ answer) => {

@@ -159,6 +159,7 @@ const PHRASES = {
   'from.document': ['Brief from', '简报来自'],
   'from.copy': ['Copied from', '复制自'],
   'from.move': ['Moved from', '迁移自'],
+  notMoved: ['Not moved', '未迁移'],
   handedOff: ['This session was handed off', '本会话已交接'],
   'handedOff.gone': [
     'Handed off to a session that is now archived or deleted',

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from dsh_handoff.sessions.marker import marker
+from dsh_handoff.store.operations import OperationLog, save_operations
 from dsh_handoff.store.store import Baseline, Store
 from tests.sessions.samples import Claude, Codex, Dsh, write
 
@@ -64,6 +65,7 @@ def test_leftovers_go_and_the_files_of_a_session_that_exists_stay(cli, stored, f
     for session in ("alive", "gone"):
         store.save_baseline(session, Baseline(None, 0, "", {}))
         store.set_quiet(session, True)
+        save_operations(store, session, OperationLog())
         with store.lock(session):
             pass
     store.layout.handoff(first["id"]).journal.unlink()
@@ -71,11 +73,12 @@ def test_leftovers_go_and_the_files_of_a_session_that_exists_stay(cli, stored, f
     with store.lock("held"):
         age(store.root, 1)
         being_written = store.save_transcript("1" * 16, [b"fresh"])
-        assert "cut off: 6" in cli("clean", "--yes", "--gone").stdout
+        assert "cut off: 7" in cli("clean", "--yes", "--gone").stdout
         layout = store.layout
         expected = {
             layout.baseline("alive"),
             layout.quiet_flag("alive"),
+            layout.operations("alive"),
             layout.lock("alive"),
             layout.lock("held"),
         }

@@ -14,7 +14,7 @@ from dsh_handoff.config import Config
 from dsh_handoff.engine.compaction.note import ledger_note
 from dsh_handoff.engine.compaction.surface import Surfaces
 from dsh_handoff.engine.features import NARRATIVE
-from dsh_handoff.engine.host import Hold, HostFailed, SessionState, message
+from dsh_handoff.engine.host import Hold, Host, HostFailed, SessionState, message
 from dsh_handoff.engine.model_replies import Reply, failure_with_remedy
 from dsh_handoff.engine.model_requests import Abort, ModelLimits, ModelRequests
 from dsh_handoff.engine.services import Services
@@ -53,6 +53,10 @@ TO_BE_COMMITTED = Phrase(
     "不要引用消息原文或命令输出。改动的文件、命令和待办会自动附上。",
 )
 _FOCUS = Phrase("The user wants the next session to focus on: {focus}", "用户希望下个会话的重点是：{focus}")
+_NO_SUCH_PROVIDER = Phrase(
+    "`summarizationProvider` must be a provider that DSH has: {known}.",
+    "`summarizationProvider` 必须是 DSH 中已有的提供方：{known}。",
+)
 
 
 class SideRequestFailed(HandoffError):
@@ -62,6 +66,13 @@ class SideRequestFailed(HandoffError):
 class SideRequestAborted(SideRequestFailed):
     def __init__(self) -> None:
         super().__init__("The request to the model was stopped.", "向模型发出的请求已停止。")
+
+
+def provider_problem(host: Host, provider: object) -> Phrase | None:
+    """Names a configured provider that DSH lacks. Not checked at the start, since one may load after us."""
+    if provider and provider not in (known := host.providers()):
+        return _NO_SUCH_PROVIDER.filled(known=", ".join(known))
+    return None
 
 
 def ask_for_narrative(

@@ -13,6 +13,7 @@ from dsh_handoff.engine.relocation import commands as relocation_commands
 from dsh_handoff.engine.relocation.move import cancel_waiting_move
 from dsh_handoff.engine.rpc import explain
 from dsh_handoff.engine.services import Services
+from dsh_handoff.engine.side_request import provider_problem
 from dsh_handoff.engine.snapshot import commands as snapshot_commands
 from dsh_handoff.errors import BadInput, HandoffError
 from dsh_handoff.phrase import Language, Phrase, lines
@@ -145,8 +146,12 @@ def _language(services: Services, call: CommandCall, argument: str) -> Language:
 def _status(services: Services, session_id: str, reading: Reading, language: Language) -> str:
     level = Phrase(reading.level, _LEVELS_IN_CHINESE[reading.level])
     quiet = f" {_QUIET(language)}" if services.store.is_quiet(session_id) else ""
-    off = (f"\n⚠ {cause.text(language)}" for cause in features_off(services.host.missing_services()))
-    return _STATUS(language, r=reading, level=level) + quiet + "".join(off)
+    problems = [
+        provider_problem(services.host, services.config.summarization_provider),
+        *features_off(services.host.missing_services()),
+    ]
+    warnings = (f"\n⚠ {problem.text(language)}" for problem in problems if problem)
+    return _STATUS(language, r=reading, level=level) + quiet + "".join(warnings)
 
 
 def _subcommand(word: str, argument: str) -> Subcommand:

@@ -26,7 +26,8 @@ def surface() -> str:
     ]
     command = {
         "name": "handoff",
-        "description": "Hand this session off, or show its pressure",
+        # DSH translates only its own commands, and shows one text to pages of every language.
+        "description": "Hand this session off, or show its pressure · 交接本会话，或查看压力",
         "input": {"hint": " | ".join(subcommand.usage for subcommand in SUBCOMMANDS)},
     }
     settings = _schema(Config)["properties"]

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.engine.relocation.helpers import relocation_call
 from tests.support import Host, Reply, bash, make_repository
+from tests.support.compactions import KEPT_NOTHING, compact
 from tests.support.handoffs import handoff_call, held
 from tests.support.tab import Tab, chromium
 
@@ -104,6 +106,40 @@ def draw_operations(tab, session, shot):
     for line in ("/handoff cpy", "/handoff copy website"):
         successor.command(line)
     shot("commands")
+    return successor
+
+
+def draw_compaction(tab, session, shot):
+    session.host.model.compaction = KEPT_NOTHING
+    compact(session, "command", "Never touch migrations/.")
+    folded = tab.page.locator(".dho-card > details:only-child summary")
+    expect(folded).to_be_visible()
+    shot("compaction")
+    folded.click()
+    folded.evaluate("summary => summary.scrollIntoView()")
+    shot("compaction-open")
+    folded.click()
+
+
+def draw_move(tab, session, shot):
+    target, hanging = session.host.workspace(), held(text="The move follows this turn.")
+    session.command("/permission danger-full-access")
+    session.send("Move this session.", relocation_call(target, mode="move"), hanging)
+    expect(tab.activity.get_by_role("timer")).to_be_visible()
+    shot("move-waiting")
+    target.rename(target.with_name("gone"))
+    hanging.gate.set()
+    expect(tab.word).to_have_attribute("data-level", "problem")
+    session.wait_idle()
+    shot("not-moved")
+    session.host.configure(summarizationProvider="nobody", summarizationModel="nothing")
+    expect(tab.open_panel().locator(".dho-notice")).to_have_count(2)
+    shot("unknown-provider")
+    session.host.reset_config()
+    tab.page.keyboard.press("Escape")
+    tab.composer.press_sequentially("/hand")
+    shot("menu")
+    tab.composer.fill("")
 
 
 def draw_trouble(tab, shot):
@@ -144,7 +180,9 @@ def draw(tab, session, shot):
     tab.panel.locator("summary").click()
     shot("relocate")
     draw_preview(tab, session, shot)
-    draw_operations(tab, session, shot)
+    successor = draw_operations(tab, session, shot)
+    draw_move(tab, successor, shot)
+    draw_compaction(tab, successor, shot)
     draw_trouble(tab, shot)
 
 

@@ -25,6 +25,8 @@ def test_page_in_chinese_gets_answers_errors_and_approvals_in_chinese(host, sour
         tab.click("拒绝")
         source.wait_idle()
 
+    tab.composer.press_sequentially("/hand")
+    expect(tab.page.get_by_text("交接本会话，或查看压力")).to_be_visible()
     tab.type("/handoff ")
     expect(tab.command.last).to_contain_text("会话压力：低")
     tab.type("/handoff copy /no/such/folder")

@@ -155,15 +155,16 @@ def test_failure_outlives_a_reload_until_it_is_dismissed(source, workspace, open
     expect(tab.word).to_have_attribute("data-level", "low")
 
 
-def test_queued_move_can_be_cancelled_and_its_failure_is_shown(host, source, open_tab, hanging):
+def test_queued_move_can_be_cancelled_and_its_failure_gets_a_card(host, source, open_tab, hanging):
     target = host.workspace()
     source.command("/permission danger-full-access")
     tab = open_tab(source)
     source.send("Move.", relocation_call(target, mode="move"), hanging)
     expect(tab.activity).to_contain_text("Moving…")
     tab.click("Cancel", tab.activity)
-    expect(tab.activity).to_contain_text("was not moved")
-    expect(tab.activity.get_by_role("alert")).to_have_count(0)
+    cards = tab.page.get_by_role("region", name="Not moved")
+    expect(cards).to_be_visible()
+    expect(cards).to_have_attribute("data-kind", "cancelled")
     hanging.gate.set()
     source.wait_idle()
     assert not host.sessions(target)
@@ -173,7 +174,14 @@ def test_queued_move_can_be_cancelled_and_its_failure_is_shown(host, source, ope
     expect(tab.activity).to_contain_text("Moving…")
     target.rename(target.with_name("gone"))
     hanging.gate.set()
-    expect(tab.activity.get_by_role("alert")).to_contain_text(f"{target} no longer exists")
+    for _ in ("live", "after a reload"):
+        expect(cards.last).to_contain_text(f"{target} no longer exists")
+        expect(cards.last).to_have_attribute("data-kind", "error")
+        expect(cards.filter(visible=True)).to_have_count(2)
+        expect(tab.word).to_have_attribute("data-level", "problem")
+        expect(tab.activity).to_be_hidden()
+        tab.page.reload()
+    expect(open_tab(source, locale="zh-CN").command.last).to_contain_text(f"本会话没有迁移到 {target}")
 
 
 def test_operation_that_dies_with_the_engine_says_so_and_can_be_retried(host, source, open_tab, hanging):

@@ -62,6 +62,14 @@ def test_bad_values_are_all_refused_at_once_and_good_ones_apply_at_once(host, so
     assert ask(host, "status", sessionId=source.id)["level"] == "low"
 
 
+def test_unknown_provider_from_the_profile_is_named_before_it_costs_a_narrative(host, source, open_tab):
+    said = "must be a provider that DSH has: deepseek"
+    assert said not in source.command("/handoff")["text"]
+    host.configure(summarizationProvider="nobody", summarizationModel="nothing")
+    assert f"⚠ `summarizationProvider` {said}" in source.command("/handoff")["text"]
+    expect(open_tab(source).open_panel()).to_contain_text(f"summarizationProvider {said}")
+
+
 def test_no_focused_row_or_refusal_is_under_the_footer(source, open_tab):
     tab = open_tab(source, viewport={"width": 1280, "height": 800})
     form = tab.open_settings()

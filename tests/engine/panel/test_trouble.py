@@ -103,6 +103,27 @@ def test_engine_that_is_down_is_reported_until_it_is_back(new_host, open_tab, tm
     expect(panel.get_by_role("progressbar")).to_have_count(3)
 
 
+def test_model_that_stays_silent_is_given_up_on(new_host, open_tab, tmp_path, hanging):
+    """The engine is the real one, with its five minutes of patience cut to a second."""
+    impatient = (
+        "from dsh_handoff.engine import main, model_requests as requests; "
+        "requests._SILENCE_MS //= 300; main.main()"
+    )
+    python = f'exec "{sys.executable}"'
+    write_program(
+        tmp_path / "python", f'case "$*" in *.main) {python} -c "{impatient}";; esac; {python} "$@"'
+    )
+    host = new_host(start=False)
+    host.record_interpreter(tmp_path / "python")
+    source = first_turn(host)
+    tab = open_tab(source)
+    source.script(hanging)
+    tab.click("Hand off now", tab.open_panel())
+    expect(tab.card.locator(".dho-note")).to_contain_text("The model stopped answering.")
+    assert "Fix the login bug." in only_successor(source).brief
+    assert len(source.requests()) == 2, "a silent model is not asked again"
+
+
 def test_mode_row_is_hidden_where_no_preset_can_be_listed(source, open_tab):
     def without_presets(route):
         answer = route.fetch().json()

@@ -21,7 +21,7 @@ from dsh_handoff.engine.handoff.without_tool_call import hand_off_now, with_narr
 from dsh_handoff.engine.host import Hold, SessionState
 from dsh_handoff.engine.panel.context import About, KeptNarrative, Panel
 from dsh_handoff.engine.services import Services
-from dsh_handoff.engine.side_request import ask_for_narrative
+from dsh_handoff.engine.side_request import ask_for_narrative, provider_problem
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.store.journal import Model
 from dsh_handoff.validation import Camel
@@ -80,9 +80,11 @@ def preview(panel: Panel, draft: Draft) -> Preview:
 
 
 def warnings(panel: Panel, draft: Draft) -> list[Phrase]:
-    """Says what the chosen preset would leave behind."""
+    """Says what the chosen preset would leave behind, and names a setting that would cost the narrative."""
     host = panel.services.host
-    return [_NO_PLAN_MODE] if loses_plan_mode(host, host.describe(draft.session_id), draft.preset) else []
+    problem = provider_problem(host, panel.services.config.summarization_provider)
+    loses_plan = draft.preset and loses_plan_mode(host, host.describe(draft.session_id), draft.preset)
+    return ([problem] if problem else []) + ([_NO_PLAN_MODE] if loses_plan else [])
 
 
 def write_narrative(panel: Panel, draft: Draft) -> None:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from dsh_handoff.engine.operation import Stage
 from dsh_handoff.engine.panel.context import Panel
-from dsh_handoff.engine.relocation.move import cancel_waiting_move
+from dsh_handoff.engine.relocation.move import NOT_MOVED_FOR_USER, cancel_waiting_move
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.store.journal import Handoff
 from dsh_handoff.store.operations import OperationKind, OperationRecord, Origin
@@ -17,7 +17,6 @@ from dsh_handoff.validation import Camel
 
 # For how long an ending is shown that asks nothing of the user, or that has its card in the chat.
 _NEWS_SECONDS = 60
-_NOT_MOVED = Phrase("This session was not moved to {target}. {cause}", "本会话没有迁移到 {target}。{cause}")
 
 _ResultKind = Literal["running", "success", "error", "cancelled"]
 _RESULT_KINDS: dict[str | None, _ResultKind] = {"failed": "error", "cancelled": "cancelled"}
@@ -93,7 +92,7 @@ def _failed_move(move: Handoff) -> OperationRecord | None:
         started_at=move.created_at,
         ended_at=move.created_at,
         outcome="cancelled" if move.step == "cancelled" else "failed",
-        text=_NOT_MOVED.filled(target=move.successor.settings.cwd, cause=move.failure),
+        text=NOT_MOVED_FOR_USER.filled(target=move.successor.settings.cwd, cause=move.failure),
     )
 
 

@@ -37,6 +37,9 @@ _GOES_ON_ELSEWHERE = Phrase(
     "它在本 DSH 中的工作：会话刚迁移完就被另一个 DSH 进程打开，并在那里继续",
 )
 _NOT_MOVED = "This session was not moved to {target}, and is unchanged. {cause} Tell the user."
+NOT_MOVED_FOR_USER = Phrase(
+    "This session was not moved to {target}. {cause}", "本会话没有迁移到 {target}。{cause}"
+)
 
 
 def refuse_live_work(services: Services, state: SessionState) -> None:
@@ -247,10 +250,15 @@ def _give_up(
     services: Services, journal: JournalWriter, step: Step, cause: Phrase, delivery: Delivery
 ) -> None:
     handoff = journal.handoff
-    notice = _NOT_MOVED.format(target=handoff.successor.settings.cwd, cause=cause.en)
+    target = handoff.successor.settings.cwd
+    # The page draws a card from the notice's source.
+    card = NOT_MOVED_FOR_USER.filled(target=target, cause=cause)
+    notice = message(
+        _NOT_MOVED.format(target=target, cause=cause.en), NOTICE_KIND, notMoved=step, en=card.en, zh=card.zh
+    )
     journal.handoff = replace(handoff, failure=cause)
     journal.record(step)
     try:
-        services.host.deliver(handoff.source.id, message(notice, NOTICE_KIND), delivery)
+        services.host.deliver(handoff.source.id, notice, delivery)
     except HostFailed:  # Another process has the session. Its page shows the record.
         log.warning("%s was not moved: %s", handoff.source.id, cause.en)
