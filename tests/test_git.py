@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from dsh_handoff import git as runner
-from dsh_handoff.git import NO_COMMIT, Git, GitFailed, fingerprints
+from dsh_handoff.git import NO_COMMIT, Git, GitFailed
+from dsh_handoff.pipeline.file_fingerprints import fingerprints
 from tests.engine.snapshot.strict import status_records
 from tests.support import git, make_repository
 from tests.support.files import write_program

@@ -38,7 +38,7 @@ def require_utf8(path: Path) -> None:
 
 
 def make_private_folder(folder: Path) -> None:
-    """Unlike `mkdir(parents=True)`, this gives the mode to each folder that it makes."""
+    """Makes a folder and its parents, each for its owner alone, which `mkdir(parents=True)` does not."""
     if not folder.is_dir():
         make_private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)

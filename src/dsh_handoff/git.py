@@ -4,12 +4,10 @@ It runs outside the agent's sandbox, in a repository that the agent can write, s
 repository's config names may be started.
 """
 
-import hashlib
 import os
 import re
 import secrets
 import shutil
-import stat
 import subprocess
 import sys
 import threading
@@ -24,9 +22,8 @@ from dsh_handoff.files import require_utf8
 
 NO_COMMIT = "0" * 40
 MAX_OUTPUT_BYTES = 32 * 2**20
-MAX_HASHED_BYTES = 64 * 2**20
 
-_FINGERPRINT_DIGITS = 16
+FINGERPRINT_DIGITS = 16
 _MAX_COMMITS = 1000
 # The user's own configuration, which says what is ignored. Any other could lead to another repository.
 _CONFIG_VARIABLES = re.compile(r"GIT_CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM|KEY_\d+|VALUE_\d+)")
@@ -138,7 +135,7 @@ class Git:
     def fingerprints_before(self, old: str, new: str) -> dict[str, str]:
         """For each path that differs between two commits, its fingerprint in the old one."""
         return {
-            path: blob[:_FINGERPRINT_DIGITS] if blob.strip("0") else ""
+            path: blob[:FINGERPRINT_DIGITS] if blob.strip("0") else ""
             for path, (_, _, blob, _, _) in (self._differences(old, new) or {}).items()
         }
 
@@ -271,32 +268,6 @@ def enclosing_repository(directory: Path) -> Path | None:
         if os.path.ismount(folder):  # Git looks no further either.
             break
     return None
-
-
-def fingerprints(root: Path, paths: Iterable[str]) -> dict[str, str]:
-    """A value for each path that changes with its content; empty where there is no file.
-
-    It is the start of the blob id, with line ends as LF, so that checkouts on different systems agree.
-    """
-    return {path: _fingerprint(root / path) for path in paths}
-
-
-def _fingerprint(path: Path) -> str:
-    try:
-        found = path.lstat()
-        if stat.S_ISLNK(found.st_mode):
-            content = os.fsencode(path.readlink())
-        elif not stat.S_ISREG(found.st_mode):
-            content = b"\0not a file"
-        elif found.st_size > MAX_HASHED_BYTES:
-            content = b"\0%d %d" % (found.st_size, found.st_mtime_ns)
-        else:
-            content = path.read_bytes().replace(b"\r\n", b"\n")
-    except OSError:
-        return ""
-    blob = hashlib.sha1(b"blob %d\0" % len(content), usedforsecurity=False)
-    blob.update(content)
-    return blob.hexdigest()[:_FINGERPRINT_DIGITS]
 
 
 def _program() -> str | None:

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from dsh_handoff.brief.key_files import named_file
 from dsh_handoff.brief.ledger import Commit, Ledger, Repository, merged_commits
-from dsh_handoff.git import NO_COMMIT, Git, GitState, fingerprints
+from dsh_handoff.git import NO_COMMIT, Git, GitState
 from dsh_handoff.pipeline.authorship import Authorship, Run
 from dsh_handoff.pipeline.boundary import redacted
+from dsh_handoff.pipeline.file_fingerprints import fingerprints
 from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions.events import FileChange, SessionInfo
 from dsh_handoff.store.store import Baseline, Store
@@ -21,12 +22,12 @@ _CLOCK_SLACK = 0.002
 
 
 def baseline_of(store: Store, session: SessionInfo) -> Baseline | None:
-    """A fork's history begins where its parent's did."""
+    """The session's baseline. A fork has its parent's, since their histories begin alike."""
     return store.baseline(session.id) or (store.baseline(session.parent) if session.parent else None)
 
 
 def take_baseline(git: Git, began_at: float, redactor: Redactor) -> Baseline:
-    """Taken while the session already runs, so a file touched since `began_at` was not dirty before."""
+    """Notes the repository's state. The session already runs, so a file touched since was not dirty."""
     state = git.state()
     if state is None:
         return Baseline(None, began_at, NO_COMMIT, {})

@@ -199,17 +199,17 @@ class Handoff(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 def new_handoff_id(source_id: str) -> str:
-    """Opens with the source's tag, so that a session's handoffs are found by name."""
+    """A new id. It opens with the source's tag, so that a session's handoffs are found by name."""
     return session_tag(source_id) + secrets.token_hex(5)
 
 
 def compaction_id(session_id: str) -> str:
-    """The same each time, so that a session's compactions take the room of one handoff."""
+    """The one id of a session's compaction record, so that all its compactions take the room of one."""
     return session_tag(session_id) + hashlib.sha256(f"compaction:{session_id}".encode()).hexdigest()[:10]
 
 
 def derived_id(handoff_id: str, purpose: str) -> str:
-    """The same on every retry, so that the host itself refuses a second session or message."""
+    """An id that is the same on every retry, so that the host refuses a second session or message."""
     return str(uuid.uuid5(uuid.NAMESPACE_URL, f"dsh-handoff:{handoff_id}:{purpose}"))
 
 

@@ -39,7 +39,7 @@ class LogFolders:
         _rename(self.old, self._backup)
 
     def settle(self) -> bool:
-        """Whether the session is now in its new place."""
+        """Keeps one of the two logs, and returns whether the session is now in its new place."""
         if self._backup.exists():
             if not _begins_with(dsh_log(self.new), dsh_log(self._backup)):
                 self.roll_back()
@@ -66,13 +66,13 @@ class LogFolders:
 
 
 def log_folders(store: Store, handoff: Handoff) -> LogFolders | None:
-    """None unless the move has come as far as its folders."""
+    """The move's folders, or None if it has not come that far."""
     folders = load_relocation(store, handoff).folders
     return LogFolders(handoff, *map(Path, folders)) if folders else None
 
 
 def repair_moves(store: Store) -> list[str]:
-    """Needs no host. The journal stays open, for an engine to put the session in its workspace's list."""
+    """Settles interrupted moves with no host. Their journals stay open, for an engine to list them."""
     repaired = []
     for handoff in (found for found in store.handoffs() if found.is_unfinished_relocation):
         with store.lock(handoff.source.id):
@@ -88,7 +88,7 @@ def _rename(old: Path, new: Path) -> None:
 
 
 def _begins_with(log: Path | None, earlier: Path | None) -> bool:
-    """Every event of the earlier log, in order. More may follow, as the session may have gone on."""
+    """Whether it has every event of the earlier log, in order. The session may have gone on since."""
     if log is None or earlier is None:
         return False
     events = islice(_lines(log), 1, None)

@@ -76,7 +76,7 @@ class Store:
             once_free(lambda: files.journal.replace(files.abandoned_journal))
 
     def load(self, handoff_id: str) -> Handoff | None:
-        """The id may come from a log or a document, so it is checked before it becomes a path."""
+        """Reads a record. The id may come from a log, so it is checked before it becomes a path."""
         if not HANDOFF_ID.fullmatch(handoff_id):
             return None
         files = self.layout.handoff(handoff_id)
@@ -120,15 +120,18 @@ class Store:
         return self.layout.handoff(handoff_id).contents.exists()
 
     def save_brief(self, handoff_id: str, text: str) -> Path:
-        path = self.layout.handoff(handoff_id).brief
+        path = self.brief_path(handoff_id)
         self.write(path, text.encode())
         return path
 
+    def brief_path(self, handoff_id: str) -> Path:
+        return self.layout.handoff(handoff_id).brief
+
     def has_brief(self, handoff_id: str) -> bool:
-        return self.layout.handoff(handoff_id).brief.exists()
+        return self.brief_path(handoff_id).exists()
 
     def brief(self, handoff_id: str) -> str:
-        path = self.layout.handoff(handoff_id).brief
+        path = self.brief_path(handoff_id)
         with suppress(UnicodeDecodeError):
             if END_MARKER in (text := once_free(path.read_bytes).decode()):
                 return text

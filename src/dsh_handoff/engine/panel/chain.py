@@ -53,7 +53,7 @@ def document(panel: Panel, brief: OfBrief) -> str:
         raise HandoffError("The document has been deleted.", "交接文档已被删除。")
     if handoff.handoff_path and Path(handoff.handoff_path).is_file():
         return handoff.handoff_path
-    return str(store.layout.handoff(handoff.id).brief)
+    return str(store.brief_path(handoff.id))
 
 
 def chain(panel: Panel, about: About) -> list[ChainLink]:

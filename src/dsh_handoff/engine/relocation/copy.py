@@ -19,7 +19,7 @@ _START = "Carry on from the handoff brief above."
 def make_copy(
     services: Services, journal: JournalWriter, relocation: Relocation, state: SessionState
 ) -> None:
-    """The source must be inside the tool call, or held. A copy that fails is not left in sight."""
+    """Makes the copy of a session that is inside the tool call, or held. One that fails is archived."""
     try:
         write_brief(services, journal, relocation, state)
         brief = successor.brief_message(services.store, journal.handoff)

@@ -62,7 +62,7 @@ class Outcome(Camel, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def relocate(services: Services, request: Request, to: Destination) -> Outcome:
-    """The source must be inside the tool call, or held."""
+    """Copies the session, or queues its move. It must be inside the tool call, or held."""
     with services.store.lock(request.session_id):
         state, cwd = _check(services, request.session_id, to)
         if earlier := _earlier_attempt(services, request, to, state, cwd):
@@ -127,7 +127,7 @@ def recover_relocation(services: Services, handoff: Handoff) -> None:
 
 
 def _check(services: Services, session_id: str, to: Destination) -> tuple[SessionState, str]:
-    """Unlike a handoff, this is open to a session whose own directory is gone."""
+    """Returns the session's state and the target's directory. Its own directory may be gone."""
     HANDING_OFF.require(services.host.missing_services())
     state = services.host.describe(session_id)
     if state.is_subagent:

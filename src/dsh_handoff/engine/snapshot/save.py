@@ -24,9 +24,10 @@ from dsh_handoff.engine.snapshot.document_path import DOCUMENT, DocumentFile, To
 from dsh_handoff.engine.snapshot.drift import SHORT_DIGITS, joint_fingerprint
 from dsh_handoff.engine.snapshot.idle import kept_idle, to_confirm
 from dsh_handoff.errors import BadInput, HandoffError, phrase_of
-from dsh_handoff.git import NO_COMMIT, Git, GitFailed, fingerprints
+from dsh_handoff.git import NO_COMMIT, Git, GitFailed
 from dsh_handoff.phrase import Language, Phrase
 from dsh_handoff.pipeline.boundary import redacted
+from dsh_handoff.pipeline.file_fingerprints import fingerprints
 from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.redaction import count_placeholders, local_redactor
 from dsh_handoff.sessions.marker import NOTICE_KIND
