@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -28,6 +29,8 @@ class Model:
 
     script: list = field(default_factory=list)
     requests: list = field(default_factory=list)
+    # Answers a request that may come at any time, such as a subagent's. It returns None for all others.
+    aside: Callable = lambda _: None
 
     def __post_init__(self):
         model, numbers = self, itertools.count(1)
@@ -59,9 +62,9 @@ class Model:
         wants_a_title = "format" in request.get("text", {})
         if wants_a_title or not (request.get("tools") or any(offer["tools"] for offer in offers)):
             return Reply("A summary by the model.")
-        self.requests.append(json.dumps(request, ensure_ascii=False))
-        reply = self.script.pop(0) if self.script else "Done."
-        reply = reply(self.requests[-1]) if callable(reply) else reply
+        self.requests.append(text := json.dumps(request, ensure_ascii=False))
+        reply = self.aside(text) or (self.script.pop(0) if self.script else "Done.")
+        reply = reply(text) if callable(reply) else reply
         return reply if isinstance(reply, Reply) else Reply(reply)
 
     def close(self):

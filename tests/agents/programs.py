@@ -22,9 +22,12 @@ class Program:
     def shell(self, command):
         return Call("bash", {"command": command, "description": "Run it"})
 
-    def delegate(self, label, task, work, report):
-        """The replies that start a subagent, which does `work` and gives `report`."""
-        return [self.subagent(label, task), work, report]
+    def delegate(self, label, task):
+        """The replies that start a subagent."""
+        return [self.subagent(label, task)]
+
+    def is_from_the_subagent(self, request, users_words):
+        return users_words not in request
 
     def get_past_dialogs(self, terminal):
         """Answers what it asks on its first start with our hook."""
@@ -99,15 +102,12 @@ trust_level = "trusted"
     def read(self, path, lines=None):
         return self.shell(f"sed -n {lines[0]},{lines[1]}p {path}" if lines else f"cat {path}")
 
-    def delegate(self, label, task, work, report):
-        """The two run side by side, so each request is told by its sender."""
-        replies = {True: [work, report], False: [Call("wait_agent", {"timeout_ms": 60_000}, "collaboration")]}
+    def delegate(self, label, task):
+        spawn = Call("spawn_agent", {"task_name": label.lower(), "message": task}, "collaboration")
+        return [spawn, Call("wait_agent", {"timeout_ms": 60_000}, "collaboration")]
 
-        def next_reply(request):
-            return replies["\\nSender: /root\\n" in request].pop(0)
-
-        spawn = {"task_name": label.lower().replace(" ", "_"), "message": task}
-        return [Call("spawn_agent", spawn, "collaboration"), *[next_reply] * 3]
+    def is_from_the_subagent(self, request, users_words):
+        return "\\nSender: /root\\n" in request
 
     def ours(self, tool, arguments):
         return Call("exec", f"text(await tools.mcp__dsh_handoff__{tool}({json.dumps(arguments)}))")
@@ -182,7 +182,7 @@ class Pi(Program):
     def read(self, path, lines=None):
         return Call("read", {"path": str(path), **offset_and_limit(lines)})
 
-    def delegate(self, label, task, work, report):
+    def delegate(self, label, task):
         return []  # It has no subagents.
 
     def ours(self, tool, arguments):

@@ -41,16 +41,23 @@ def test_every_agent_has_an_entry():
 @pytest.mark.parametrize("name", GUESTS)
 def test_an_agent_with_the_hook(scratch, workspace, secret, name):
     program, asked, typed = PROGRAMS[name], threading.Event(), threading.Event()
+    delegation = program.delegate("Notes", TASK)
+    subagents_script = [program.write(workspace / "notes.md", "notes\n"), REPORT]
+
+    def answer_the_subagent(request):
+        if subagents_script and program.is_from_the_subagent(request, RULE):
+            return subagents_script.pop(0)
+        return None
 
     def test_once_the_user_has_typed(request):
-        if "test_total" in request:
+        if "test_total" in request and MID_TURN in request and (REPORT in request or not delegation):
             return Reply("FIRST", input_tokens=40_000)
         # An agent may drop this request for the sake of the message, and ask again.
         scratch.model.script.append(test_once_the_user_has_typed)
         asked.set()
         return typed.wait(90) and program.shell(PIPED_TEST)
 
-    delegation = program.delegate("Notes", TASK, program.write(workspace / "notes.md", "notes\n"), REPORT)
+    scratch.model.aside = answer_the_subagent
     script = [
         program.write(workspace / "app.py", "total = 1\n"),
         program.edit(workspace / "app.py", "total = 1", "total = 2"),

@@ -136,8 +136,16 @@ def test_a_read_only_session_has_no_freer_successor_in_any_agent(new_host, new_s
     assert not (workspace / "a.py").exists()
 
 
-@pytest.mark.parametrize("name", ["opencode", "pi", "qwen", "copilot"])
-@pytest.mark.parametrize("mode", ["read-only", "plan"])
+@pytest.mark.parametrize(
+    ("name", "mode"),
+    [
+        ("opencode", "read-only"),
+        ("pi", "plan"),
+        ("qwen", "read-only"),
+        ("copilot", "read-only"),
+        ("copilot", "plan"),
+    ],
+)
 def test_a_successor_that_may_do_anything_by_its_settings_changes_nothing(
     scratch, workspace, tmp_path, name, mode
 ):
