@@ -115,6 +115,8 @@ def add(fold: CommandFold, event: ev.Event) -> None:
             fold.called(event, event.id)
         case ev.ToolReturned():
             fold.returned(event, event.id)
+        case ev.CommandPrinted():
+            fold.printed(event)
 
 
 def run() -> Iterator[Row]:

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from dsh_handoff.agents.find import find_session, newest_session, open_log, stored_sessions
-from dsh_handoff.agents.subagents import subagent_changes
+from dsh_handoff.agents.subagents import subagent_work
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import events as ev
 from tests.agents.samples import HOME_VARIABLES
@@ -75,5 +75,5 @@ def test_subagents_are_followed_down_but_not_in_circles_or_out_of_the_store(dsh)
     dsh("fork", *wrote("b"), started("grandchild"), started("parent"), origin="subagent")
     dsh("grandchild", *wrote("c"), origin="subagent")
     dsh("../outside", *wrote("d"))
-    changed = subagent_changes(open_log(parent), ["fork", "../outside", "gone"])
+    changed = subagent_work(open_log(parent), ["fork", "../outside", "gone"]).changes
     assert [change.path for change in changed] == ["/project/b", "/project/c"]

@@ -83,6 +83,46 @@ def test_a_rejected_push_and_a_reset_are_not_hidden(brief_of, shell):
     assert " One`, before a rebase or reset, no push in the log" in brief
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git push -q origin base",
+        "git push origin base; git push origin base 2>&1 | tail -1",
+        "git tag v1 base && git push origin v1",
+        "git push --dry-run origin HEAD",
+    ],
+)
+def test_a_push_of_something_else_leaves_a_commit_unpushed(brief_of, shell, line):
+    shell("git commit --allow-empty -m Start && git branch base")
+    events = shell("git switch -c cache && git commit --allow-empty -m One")
+    assert " One`, no push in the log" in brief_of(events + shell(line))
+
+
+@pytest.mark.parametrize(
+    ("line", "branch", "commit"),
+    [
+        ("git commit --allow-empty -m One && git checkout base", "base", "One` on `cache`"),
+        ("git commit -q --allow-empty -m 'One' && git switch -q base", "base", "One` on `cache`"),
+        ("git checkout -q -b fix && git commit -q --allow-empty -m 'One'", "fix", "One`, no push"),
+        ("git worktree add -q ../other base && git -C ../other status", "cache", ""),
+        ("git worktree add -q ../other base && cd ../other && git status", "cache", ""),
+    ],
+)
+def test_the_branch_is_the_one_that_the_line_ends_on(brief_of, shell, line, branch, commit):
+    shell("git commit --allow-empty -m Start && git branch base")
+    listed = section(brief_of(shell("git switch -c cache") + shell(line)), "Git")
+    assert f"Branch `{branch}`" in listed
+    assert commit in listed
+
+
+def test_a_commit_that_goes_to_the_background_is_listed_once(brief_of, shell):
+    call, result = shell("git commit --allow-empty -m One && git push -q origin HEAD")
+    printed = ev.CommandPrinted(call.id, result.text)
+    events = [call, ev.ToolReturned(call.id, "", running=True), printed, printed]
+    listed = section(brief_of([*events, ev.ToolReturned(call.id, "", exit_code=0)]), "Git")
+    assert listed.splitlines()[2:] == [f"- Commit `{head(shell)} One`, pushed"]
+
+
 def test_six_pull_requests_and_a_change_of_branch(brief_of):
     urls = [f"https://example.com/o/r/pull/{number}" for number in range(1, 7)]
     events = [

@@ -8,7 +8,7 @@ import pytest
 import zstandard
 
 from dsh_handoff.agents.find import open_log
-from dsh_handoff.agents.subagents import subagent_changes
+from dsh_handoff.agents.subagents import subagent_work
 from dsh_handoff.sessions import events as ev
 
 SHARED_LOGS = Path(__file__).parents[3] / "shared" / "logs"
@@ -46,8 +46,8 @@ def said(events):
 def with_subagents(log):
     """The log's events, then one result that holds its subagents' changes."""
     events = list(log.events())
-    changed = subagent_changes(log, [started.id for started in only(events, ev.SubagentStarted)])
-    return [*events, ev.ToolReturned("subagents", "", changed=changed)] if changed else events
+    changed = subagent_work(log, [started.id for started in only(events, ev.SubagentStarted)]).changes
+    return [*events, ev.ToolReturned("subagents", "", changed=tuple(changed))] if changed else events
 
 
 def outcomes(events):

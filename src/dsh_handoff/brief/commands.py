@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
@@ -17,7 +18,9 @@ MAX_COMMANDS = 1000
 
 _MAX_COMMAND_CHARS = 240
 _OUTPUT_END_CHARS = 400
-_EARLY_OUTPUT_CHARS = 8000
+_BACKGROUND_OUTPUT_CHARS = 60_000
+_BACKGROUND_COMMANDS = 20
+_OVERLAP_CHARS = 200
 _CUT = re.compile(r"\[… \d+ characters cut")
 
 
@@ -53,15 +56,29 @@ class Command(Struct, frozen=True):
         return bool(_CUT.search(self.line))
 
 
-class _Open(NamedTuple):
+@dataclass
+class _Background:
+    """A command whose output and end reach the log apart, in either order."""
+
     line: str  # Uncut.
-    early_output: str | None = None  # What it printed before it went to the background.
+    output: str = ""
+    has_all_output: bool = False
+    output_ref: str = ""
+    end: ev.ToolReturned | None = None
+
+    def add(self, text: str, ref: str, continues: bool) -> None:
+        text = plain(end_of(text, _BACKGROUND_OUTPUT_CHARS)).strip("\n")
+        if text and (continues or text not in self.output):
+            whole = f"{self.output}\n{text}" if continues and self.output else text
+            self.output, self.output_ref = end_of(whole, _BACKGROUND_OUTPUT_CHARS), ref
 
 
 class CommandFold:
     def __init__(self) -> None:
         self._commands: dict[str, Command] = {}  # By call, in the order in which they started.
-        self._open: dict[str, _Open] = {}
+        self._open: dict[str, str] = {}  # The uncut lines.
+        self._background: dict[str, _Background] = {}
+        self._last_ref = ""
         self._latest_call: dict[int, str] = {}  # By the hash of the line.
         self._writers: dict[str, str] = {}  # The calls whose checks sent their output to a file, by file.
         self._edits = 0
@@ -82,7 +99,7 @@ class CommandFold:
         if self._user_spoke:
             self._user_spoke = False
             self._commands = {key: _of_earlier_turn(command) for key, command in self._commands.items()}
-        self._open[call.id] = _Open(line)
+        self._open[call.id] = line
         self._commands.pop(call.id, None)
         self._commands[call.id] = Command(
             _shortened(line, ref), ref, checks=started_checks(line), edits_before=self._edits
@@ -92,24 +109,55 @@ class CommandFold:
 
     def returned(self, result: ev.ToolReturned, ref: str) -> None:
         self._edits += len(result.changed)
-        opened, command = self._open.pop(result.id, None), self._commands.get(result.id)
-        if opened is None or command is None:
+        self._last_ref = ref
+        line, command = self._open.get(result.id), self._commands.get(result.id)
+        if not result.running:
+            self._open.pop(result.id, None)
+        if line is None or command is None:
             return
         if result.refused:
             del self._commands[result.id]
         elif result.running:
-            self._open[result.id] = _Open(opened.line, end_of(result.text, _EARLY_OUTPUT_CHARS))
+            self._background.setdefault(result.id, _Background(line)).add(result.text, ref, continues=True)
             self._commands[result.id] = replace(command, ref=ref, outcome="running")
+            if len(self._background) > _BACKGROUND_COMMANDS:
+                del self._background[next(iter(self._background))]
         else:
-            self._commands[result.id] = _ended(command, opened, result, ref)
-            self._drop_earlier_run(result.id, opened.line)
-            self._read_back(result, opened.line, ref)
+            if background := self._background.get(result.id):
+                # Some agents give the whole output with the end, some the rest of it, and some none.
+                repeats = background.output[-_OVERLAP_CHARS:] in plain(result.text)
+                background.add(result.text, ref, continues=not repeats)
+                background.has_all_output |= bool(result.text) and not result.failed
+                background.end = replace(result, text="")
+                self._judge_background(result.id, background)
+            else:
+                is_whole = command.outcome != "running" and not result.failed
+                self._commands[result.id] = _ended(command, line, result, ref, is_whole, not result.failed)
+            self._drop_earlier_run(result.id, line)
+            self._read_back(result, line, ref)
+
+    def printed(self, event: ev.CommandPrinted) -> None:
+        background = self._background.get(event.id)
+        if background and not background.has_all_output and event.id in self._commands:
+            background.add(event.text, self._last_ref, event.continues)
+            background.has_all_output = event.is_last
+            self._judge_background(event.id, background)
+
+    def _judge_background(self, call: str, background: _Background) -> None:
+        if background.end is None:
+            return
+        before, result = self._commands[call], replace(background.end, text=background.output)
+        ref = background.output_ref or self._last_ref
+        after = _ended(before, background.line, result, ref, False, background.has_all_output)
+        # A second look at another part of the output takes nothing back.
+        if before.outcome == "running" or _decided(after) >= _decided(before):
+            self._commands[call] = after
 
     def _drop_earlier_run(self, call: str, line: str) -> None:
         """Only one that this run says as much as: `lint && test` may now have stopped at `lint`."""
         earlier_call, self._latest_call[hash(line)] = self._latest_call.get(hash(line), call), call
         earlier, later = self._commands.get(earlier_call), self._commands[call]
-        decided = {check.line for check in later.checks or () if check.outcome != "unknown"}
+        decided = _decided(later)
         if earlier and earlier_call != call and all(check.line in decided for check in earlier.checks or ()):
             del self._commands[earlier_call]
 
@@ -156,12 +204,15 @@ def _shortened(line: str, ref: str) -> str:
     return shorten(line, _MAX_COMMAND_CHARS // 2, lambda count: f"[… {count} characters cut{pointer}]")
 
 
-def _ended(command: Command, opened: _Open, result: ev.ToolReturned, ref: str) -> Command:
+def _decided(command: Command) -> set[str]:
+    return {check.line for check in command.checks or () if check.outcome != "unknown"}
+
+
+def _ended(
+    command: Command, line: str, result: ev.ToolReturned, ref: str, is_whole: bool, has_end: bool
+) -> Command:
     exit_code = None if result.failed and not result.exit_code else result.exit_code
-    # What a command prints in the background may reach the log by other calls, or not at all.
-    is_whole = opened.early_output is None and not result.failed
-    text = f"{opened.early_output}\n{result.text}" if opened.early_output else result.text
-    checks = judge(opened.line, text, exit_code, is_whole)
+    checks = judge(line, result.text, exit_code, is_whole, has_end)
     has_failure = result.failed or exit_code or any(check.outcome == "failed" for check in checks)
     return replace(
         command,

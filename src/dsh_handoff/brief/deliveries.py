@@ -21,6 +21,9 @@ class DeliveryFold:
         self._uncommitted: dict[str, None] = {}
         self._pushed_branches: set[str] = set()
         self._calls: dict[str, GitCall] = {}
+        # The calls that went to the background, with the subjects of the commits that they have shown.
+        self._shown: dict[str, set[str]] = {}
+        self._subagent_branches: dict[str, str] = {}
 
     def added_to(self, ledger: Ledger) -> Ledger:
         return replace(
@@ -42,26 +45,43 @@ class DeliveryFold:
                 self._calls[event.id] = started
             case ev.ToolReturned():
                 self._uncommitted |= dict.fromkeys(change.path for change in event.changed)
-                call = self._calls.get(event.id) if event.running else self._calls.pop(event.id, None)
+                if event.running and event.id in self._calls:
+                    self._shown.setdefault(event.id, set())
+                call = (
+                    self._calls.get(event.id) if event.id in self._shown else self._calls.pop(event.id, None)
+                )
                 # A tool's error may well name a pull request that is somebody else's.
                 if call and not event.refused and not (event.failed and not call.verbs):
-                    text = clip(event.text, _OUTPUT_CHARS).replace("\r", "")
-                    self._read(call, GitOutput(call, text, event.exit_code))
+                    self._read(event.id, call, event.text, event.exit_code)
+            case ev.CommandPrinted(id, text) if id in self._shown:
+                self._read(id, self._calls[id], text, None)
 
-    def _read(self, call: GitCall, output: GitOutput) -> None:
+    def add_subagents(self, subagent: str, call: ev.ToolCalled, result: ev.ToolReturned) -> None:
+        """Adds a subagent's call. It may work on a branch of its own, which leaves the session's as it is."""
+        branch, uncommitted = self._branch, dict(self._uncommitted)
+        self._branch = self._subagent_branches.get(subagent, branch)
+        self.add(call)
+        self.add(result)
+        if self._branch != branch:
+            self._subagent_branches[subagent] = self._branch
+            self._branch, self._uncommitted = branch, uncommitted
+
+    def _read(self, call_id: str, call: GitCall, text: str, exit_code: int | None) -> None:
+        output = GitOutput(call, clip(text, _OUTPUT_CHARS).replace("\r", ""), exit_code)
+        shown = self._shown.get(call_id, set())
+        made = [commit for commit in output.commits(self._branch) if commit.subject not in shown]
         if call.in_scratch:
-            self._commits += tuple(
-                replace(commit, branch="", in_scratch=True) for commit in output.commits("")
-            )
+            self._commits += tuple(replace(commit, branch="", in_scratch=True) for commit in made)
             return
-        self._branch = output.branch() or self._branch
-        if output.rewrote_history():
+        self._branch = output.branch(self._branch)
+        if not shown and output.rewrote_history():
             self._commits = tuple(
                 replace(commit, rewritten=True) if commit.branch == self._branch else commit
                 for commit in self._commits
             )
-        if made := output.commits(self._branch):
+        if made:
             self._committed(made, call.line)
+            shown.update(commit.subject for commit in made)
         if pushed := output.pushed_branches(self._branch):
             self._pushed_branches |= pushed
             self._commits = tuple(
@@ -75,7 +95,6 @@ class DeliveryFold:
             self._links |= {link.url: replace(link, merged=True) for link in merged}
 
     def _committed(self, made: list[Commit], line: str) -> None:
-        self._branch = made[-1].branch or self._branch
         earlier = list(self._commits)
         if "--amend" in line and earlier and earlier[-1].branch == made[0].branch:
             replaced = earlier.pop()

@@ -40,6 +40,8 @@ class LedgerFold:
                 self._called(event, ref)
             case ev.ToolReturned():
                 self._returned(event, ref)
+            case ev.CommandPrinted():
+                self._commands.printed(event)
             case ev.UserSaid():
                 self._messages += 1
                 self._ledger = replace(

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from dsh_handoff.brief.checks.shell import read_line
+from dsh_handoff.brief.checks.shell import Step, read_line
 from dsh_handoff.brief.ledger import Commit, Link
 from dsh_handoff.brief.shorten import clip
 from dsh_handoff.sessions.events import ToolCalled
@@ -32,17 +32,22 @@ _CHANGES_COUNTED = re.compile(
     r"^ \d+ files? changed, .*\n?(?: (?:create|delete|rename) .*\n?)*\Z", re.MULTILINE
 )
 _NOTHING_COMMITTED = re.compile(r"^(?:nothing (?:added )?to commit|no changes added to commit)", re.MULTILINE)
-# "   1a2b3c4..5d6e7f8  main -> main", " * [new branch]      HEAD -> fix"; a fetch has "-> origin/main"
+# "   1a2b3c4..5d6e7f8  main -> main", " * [new branch]      HEAD -> fix"; a fetch has "main -> origin/main"
 _PUSHED = re.compile(
-    r"^ *[+*]? *(?:[0-9a-f]+\.\.\.?[0-9a-f]+|\[new branch\]) +(\S+) +-> +(?!origin/)", re.MULTILINE
-)
-# "reset --soft HEAD~2", "reset --hard origin/main"; not one that only unstages
-_RESET = re.compile(r"\breset(?: +--?\w+)* +(?:HEAD[~^]|[0-9a-f]{7,}\b|origin/)")
-# "On branch main", "Switched to a new branch 'fix'", "## main...origin/main"
-_ON_BRANCH = re.compile(
-    r"^(?:On branch (\S+)$|(?:Switched to (?:a new )?branch|Already on) '(\S+)'$|## (\S+?)\.\.\.)",
+    r"^ *[+*]? *(?:[0-9a-f]+\.\.\.?[0-9a-f]+|\[new branch\]) +(\S+) +-> +(?!origin/|[^\s/]+/\1(?!\S))",
     re.MULTILINE,
 )
+_PUSHES_NO_BRANCH = frozenset({"--dry-run", "-n", "--delete", "-d"})
+_CREATES_BRANCH = frozenset({"-b", "-B", "-c", "-C", "--create"})
+# "reset --soft HEAD~2", "reset --hard origin/main"; not one that only unstages
+_RESET = re.compile(r"\breset(?: +--?\w+)* +(?:HEAD[~^]|[0-9a-f]{7,}\b|origin/)")
+# "Switched to a new branch 'fix'", "[fix 1a2b3c4] Add a cache"
+_SWITCHED = r"(?:Switched to (?:a new |and reset )?branch|Already on) '(\S+)'$"
+_COMMITTED_ON = r"\[(\S+)(?: \([^)\n]*\))? [0-9a-f]{7,40}\] "
+# "On branch main", "## main...origin/main"
+_STATUS = r"On branch (\S+)$|## (\S+?)\.\.\."
+_COMMITTING = frozenset({"commit", "cherry-pick", "revert", "merge", "rebase"})
+_REBASED = "Successfully rebased"
 _TITLE = re.compile(r"""(?:--title|-t)[ =]+(?:"([^"\n]+)"|'([^'\n]+)')|^title: (.+)""", re.MULTILINE)
 # "https://host/owner/repo/pull/12", "https://host/team/issue/ENG-7"
 _OPENED = re.compile(r"https?://[\w.:-]+/[\w./-]*?(?:pull|merge_requests|issues?|releases/tag)/[\w.-]*\d")
@@ -55,6 +60,13 @@ class GitCall(NamedTuple):
     vouched_for: frozenset[str] = frozenset()  # These succeeded if it exits with 0, as a piped one need not.
     opens: bool = False  # A pull request, an issue or a release.
     in_scratch: bool = False  # The line makes a temporary repository.
+    looks_elsewhere: bool = False  # It may ask for the status of another checkout.
+    pushes: frozenset[str] = frozenset()  # What it sets out to push: "HEAD", or branches and tags by name.
+    switches_to: str = ""  # The branch that it surely ends on, if it exits with 0.
+
+    @property
+    def delivers(self) -> bool:
+        return self.opens or bool(self.verbs & {*_COMMITTING, "push", "reset", "pr merge", "mr merge"})
 
 
 def git_call(call: ToolCalled) -> GitCall | None:
@@ -68,10 +80,48 @@ def git_call(call: ToolCalled) -> GitCall | None:
     by_step = {
         step: found[1] or found[2] for step in script.steps if (found := _VERB.match(" ".join(step.words)))
     }
+    by_step = {step: verb for step, verb in by_step.items() if "--dry-run" not in step.words}
     verbs = frozenset(by_step.values())
-    vouched_for = frozenset(verb for step, verb in by_step.items() if step in script.status.vouches_for)
-    in_scratch = "init" in verbs and bool(_SCRATCH.search(line))
-    return GitCall(line, verbs, vouched_for, bool(verbs & _OPENING_VERBS), in_scratch)
+    switches = [step for step, verb in by_step.items() if verb in ("checkout", "switch")]
+    return GitCall(
+        line,
+        verbs,
+        vouched_for=frozenset(verb for step, verb in by_step.items() if step in script.status.vouches_for),
+        opens=bool(verbs & _OPENING_VERBS),
+        in_scratch="init" in verbs and bool(_SCRATCH.search(line)),
+        looks_elsewhere=any(_is_elsewhere(step) for step, verb in by_step.items() if verb == "status"),
+        pushes=frozenset(
+            name for step, verb in by_step.items() if verb == "push" for name in _pushed_by(step)
+        ),
+        switches_to=_switched_to(switches[-1])
+        if switches and switches[-1] in script.status.vouches_for
+        else "",
+    )
+
+
+def _is_elsewhere(step: Step) -> bool:
+    return "-C" in step.words or bool(re.match(r"[/~$]|\.\.|\w:|.*worktrees/", step.directory))
+
+
+def _pushed_by(step: Step) -> list[str]:
+    """`git push -u origin fix:main` pushes "fix", and a bare `git push` pushes "HEAD"."""
+    arguments = step.words[step.words.index("push") + 1 :] if "push" in step.words else ("-n",)
+    refspecs = [word.lstrip("+").partition(":")[0] for word in arguments if not word.startswith("-")][1:]
+    if _PUSHES_NO_BRANCH & set(arguments):
+        return []
+    named = [
+        "HEAD" if name.startswith("$") else name.removeprefix("refs/heads/") for name in refspecs if name
+    ]
+    return named if refspecs or "--tags" in arguments else ["HEAD"]
+
+
+def _switched_to(step: Step) -> str:
+    """The operand of a plain `git checkout` may as well be a file."""
+    arguments = [word for word in step.words[2:] if word not in ("-q", "--quiet")]
+    is_branch = step.words[1] == "switch" and len(arguments) == 1
+    if arguments[1:] and arguments[0] in _CREATES_BRANCH:
+        is_branch, arguments = True, arguments[1:]
+    return arguments[0] if is_branch and re.fullmatch(r"\w[\w./-]*", arguments[0]) else ""
 
 
 class GitOutput:
@@ -80,25 +130,43 @@ class GitOutput:
         self._text = text
         self._succeeded = call.vouched_for if exit_code == 0 else frozenset()
 
-    def branch(self) -> str:
-        """The last one that it says it is on."""
-        says = self._call.verbs & {"status", "checkout", "switch"}
-        return next(
-            (_first_group(found) for found in list(_ON_BRANCH.finditer(self._text))[::-1] if says), ""
-        )
+    def branch(self, before: str) -> str:
+        """The branch that the line ends on. Another checkout's status counts only where none is known."""
+        call = self._call
+        if call.switches_to and self._succeeded:
+            return call.switches_to
+        sayings = {
+            _SWITCHED: call.verbs & {"checkout", "switch"},
+            _COMMITTED_ON: call.verbs & _COMMITTING,
+            _STATUS: "status" in call.verbs and not (before and call.looks_elsewhere),
+        }
+        pattern = "|".join(saying for saying, applies in sayings.items() if applies)
+        said = list(re.finditer(f"^(?:{pattern})", self._text, re.MULTILINE)) if pattern else []
+        return _first_group(said[-1]) if said else before
 
     def rewrote_history(self) -> bool:
         was_reset = "reset" in self._succeeded and bool(_RESET.search(self._call.line))
-        return was_reset or ("rebase" in self._call.verbs and "Successfully rebased" in self._text)
+        return was_reset or (bool(self._call.verbs & {"rebase", "pull"}) and _REBASED in self._text)
 
-    def commits(self, branch: str) -> list[Commit]:
-        if not self._call.verbs & {"commit", "cherry-pick", "revert", "merge", "rebase"}:
+    def commits(self, before: str) -> list[Commit]:
+        """`before` is the branch that the line began on."""
+        if not self._call.verbs & _COMMITTING:
             return []
+        rebased_at = self._text.rfind(_REBASED) if "pull" in self._call.verbs else -1
         printed = [
-            Commit(id, clip(subject.strip(), _SUBJECT_CHARS), "" if " " in on else on, pushed=False)
-            for on, id, subject in _COMMITTED.findall(self._text)
+            Commit(
+                found[2],
+                clip(found[3].strip(), _SUBJECT_CHARS),
+                "" if " " in found[1] else found[1],
+                pushed=False,
+                rewritten=found.start() < rebased_at,
+            )
+            for found in _COMMITTED.finditer(self._text)
         ]
-        return printed or (self._quiet_commits(branch) if "commit" in self._call.verbs else [])
+        if printed or "commit" not in self._call.verbs:
+            return printed
+        leaves = re.search(r"\bcommit\b.*\bgit (?:checkout|switch)\b", self._call.line, re.DOTALL)
+        return self._quiet_commits(before if leaves else self.branch(before))
 
     def _quiet_commits(self, branch: str) -> list[Commit]:
         """Git's own line was silenced or piped away, so the subject comes from the command."""
@@ -111,12 +179,11 @@ class GitOutput:
         ]
 
     def pushed_branches(self, branch: str) -> set[str]:
-        if "push" not in self._call.verbs or re.search(r"--(?:dry-run|delete|tags)\b", self._call.line):
+        if not self._call.pushes:
             return set()
-        named = {branch if ours == "HEAD" else ours for ours in _PUSHED.findall(self._text)}
-        return named or (
-            {branch} if "push" in self._succeeded or "Everything up-to-date" in self._text else set()
-        )
+        is_done = "push" in self._succeeded or "Everything up-to-date" in self._text
+        names = _PUSHED.findall(self._text) or (self._call.pushes if is_done else ())
+        return {branch if name == "HEAD" else name for name in names}
 
     def opened(self) -> Link | None:
         url = _OPENED.search(self._text) if self._call.opens else None

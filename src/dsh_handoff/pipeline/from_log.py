@@ -1,6 +1,6 @@
 """Handing off from a stored log, with no model and no running agent."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_handoff.agents.protocol import Log
-from dsh_handoff.agents.subagents import subagent_changes
+from dsh_handoff.agents.subagents import joint_deliveries, subagent_work
+from dsh_handoff.brief.contents import Contents
 from dsh_handoff.brief.narrative import Narrative
 from dsh_handoff.brief.shorten import start_of
 from dsh_handoff.config import Config
@@ -20,7 +21,7 @@ from dsh_handoff.pipeline.digest import Digest
 from dsh_handoff.pipeline.offer import offered_settings
 from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.redaction import local_redactor
-from dsh_handoff.sessions.events import Event, FileChange, Unreadable
+from dsh_handoff.sessions.events import Event, Unreadable
 from dsh_handoff.store.journal import compaction_id, successor_id_of
 from dsh_handoff.store.passages import passages_of_session
 from dsh_handoff.store.store import Store
@@ -64,12 +65,7 @@ def create(
 ) -> Created:
     with _digested(store, config, log, on_read) as (publisher, losses):
         digest = publisher.digest
-        contents = publisher.compose(
-            narrative,
-            focus=focus,
-            subagent_changes=_read_subagents(log, digest),
-            notes=[] if offer_to_dsh else [_FROM_A_SHELL],
-        )
+        contents = _composed(publisher, log, narrative, focus, [] if offer_to_dsh else [_FROM_A_SHELL])
         ledger = contents.ledger
         said = (ledger.words, ledger.plan, ledger.compaction_summary, ledger.last_words)
         if not (digest.did_work or narrative or any(said)):
@@ -105,15 +101,25 @@ def ledger_after_compaction(store: Store, log: Log) -> str:
     It is stored too, so that its pointers resolve.
     """
     with _digested(store, Config(brief_max_tokens=_HOOK_TOKENS), log) as (publisher, _):
-        changes = _read_subagents(log, publisher.digest)
-        contents = replace(publisher.compose(None, subagent_changes=changes), occasion="compaction")
+        contents = replace(_composed(publisher, log), occasion="compaction")
         handoff = replace(publisher.open("document"), id=compaction_id(log.info.id))
         return publisher.publish(handoff, contents, None).brief.text
 
 
-def _read_subagents(log: Log, digest: Digest) -> tuple[FileChange, ...]:
-    """Their changes. Their secrets are learnt, since the session may use one without its label."""
-    return subagent_changes(log, digest.subagents, lambda events: learning(events, digest.redactor))
+def _composed(
+    publisher: Publisher,
+    log: Log,
+    narrative: Narrative | None = None,
+    focus: str = "",
+    notes: Sequence[Phrase] = (),
+) -> Contents:
+    """With the work of subagents. Their secrets are learnt, as the session may use one without its label."""
+    digest = publisher.digest
+    work = subagent_work(log, digest.subagents, lambda events: learning(events, digest.redactor))
+    deliveries = joint_deliveries(log, work.deliveries) if work.deliveries else None
+    return publisher.compose(
+        narrative, focus=focus, subagent_changes=work.changes, deliveries=deliveries, notes=notes
+    )
 
 
 @contextmanager

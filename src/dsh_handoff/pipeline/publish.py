@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from dsh_handoff.brief.carrying import carry
 from dsh_handoff.brief.contents import Contents
+from dsh_handoff.brief.deliveries import DeliveryFold
 from dsh_handoff.brief.document import Brief, Header, render
 from dsh_handoff.brief.language import choose_language
 from dsh_handoff.brief.ledger import LiveWork, net_changes
@@ -110,11 +111,12 @@ class Publisher:
         live: Sequence[LiveWork] = (),
         subagent_changes: Iterable[FileChange] = (),
         subagent_runs: Iterable[Run] = (),
+        deliveries: DeliveryFold | None = None,  # With the subagents' too, in place of the digest's.
         notes: Sequence[Phrase] = (),
         working_directory: str | None = None,
     ) -> Contents:
         """The chain's ledger with this session's, Git's view and the narrative, all redacted."""
-        own = self.digest.ledger()
+        own = deliveries.added_to(self.digest.ledger()) if deliveries else self.digest.ledger()
         own = replace(own, files=net_changes([*subagent_changes, *own.files]), live=tuple(live))
         missing, gaps = tuple[str, ...](), list[Phrase]()
         if (cwd := self.digest.info.cwd) and os.path.isdir(cwd):  # noqa: PTH112 (pathlib's can raise)

@@ -97,6 +97,15 @@ class ToolReturned(Struct, frozen=True):
     refused: bool = False  # A person declined the call, so it never ran. `failed` is set too.
 
 
+class CommandPrinted(Struct, frozen=True):
+    """Output of a background command, as the result just before this showed it. It may have ended since."""
+
+    id: str  # The call that started it.
+    text: str
+    continues: bool = False  # It follows what was shown before. Else it may be any part of the output.
+    is_last: bool = False  # With it, the output has been shown to its end.
+
+
 class TodosSet(Struct, frozen=True):
     todos: tuple[Todo, ...]  # Replaces the list.
 
@@ -193,6 +202,7 @@ Event = (
     | Reasoned
     | ToolCalled
     | ToolReturned
+    | CommandPrinted
     | TodosSet
     | GoalSet
     | PlanSet

@@ -72,7 +72,8 @@ def test_a_background_command_ends_once(log, events, is_read):
         log.tool("TaskOutput", {}, "3 failed", toolUseResult={"task": task})
     log.user(notification("b1", "failed", summary="It failed with exit code 1"))
     started, ended = (result for result in events(ev.ToolReturned) if result.id == "toolu_1")
-    assert (started.running, ended.exit_code, ended.text == "3 failed") == (True, 1, is_read)
+    assert (started.running, ended.exit_code) == (True, 1)
+    assert events(ev.CommandPrinted) == [ev.CommandPrinted("toolu_1", "3 failed", is_last=True)] * is_read
 
 
 def test_branches_and_pull_requests_come_once_each(log, events):

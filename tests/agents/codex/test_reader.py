@@ -37,7 +37,7 @@ def test_a_command_that_spans_calls_ends_with_its_exit_code(events):
     )
     results = [result for result in only(found, ev.ToolReturned) if result.id == "a"]
     assert [(result.running, result.exit_code) for result in results] == [(True, None), (False, 1)]
-    assert results[-1].text.endswith("2 failed")
+    assert only(found, ev.CommandPrinted)[-1] == ev.CommandPrinted("a", "2 failed", True, True)
 
 
 def test_output_cannot_set_the_exit_code(events):

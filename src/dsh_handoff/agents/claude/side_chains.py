@@ -11,7 +11,14 @@ from msgspec.structs import replace
 from dsh_handoff.sessions import events
 from dsh_handoff.sessions.events import Event
 
-_REAL = (events.Injected, events.ToolCalled, events.ToolReturned, events.SubagentStarted, events.Unreadable)
+_REAL = (
+    events.CommandPrinted,
+    events.Injected,
+    events.ToolCalled,
+    events.ToolReturned,
+    events.SubagentStarted,
+    events.Unreadable,
+)
 
 
 def of_one_record(found: Iterable[Event]) -> Iterator[Event]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from dsh_handoff.agents.claude import shapes
+from dsh_handoff.agents.claude import background, shapes
 from dsh_handoff.agents.claude.delegates import Delegates, element
 from dsh_handoff.agents.claude.refusals import refusal_in
 from dsh_handoff.sessions import calls, events
@@ -19,7 +19,6 @@ _READERS = ("Read", "NotebookRead")
 _DELEGATES = ("Agent", "Task")
 _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 _EXITED = re.compile(r"(?:Error: )?Exit code (\d{1,10})\b")
-_NOTIFIED_EXIT = re.compile(r"exit code (\d{1,10})\)?\Z")
 # "<persisted-output>\nOutput too large (66.3KB). Full output saved to: /…/tool-results/toolu_1.txt", or
 # "Error: result (90,000 characters) exceeds maximum allowed tokens. Output has been saved to /…/a.txt."
 _SPILL = re.compile(r"(?:<persisted-output>\n|Error: result \().{0,200}? saved to:? (.+?)\.?$", re.MULTILINE)
@@ -45,7 +44,7 @@ class Tools:
         self._open: dict[str, _Open] = {}
         self._early: dict[str, _Early] = {}
         self._under_way: set[str] = set()
-        self._background: dict[str, str] = {}  # From a task's id to the call that started it.
+        self._background = background.Background()
         self._delegates = Delegates()
         self._tasks: dict[str, events.Todo] = {}
         self._approved_plan = ""
@@ -97,10 +96,8 @@ class Tools:
 
     def notified(self, notice: str) -> Iterator[Event]:
         """The end of a background command or a subagent comes as a message."""
-        summary = element(notice, "summary")
-        if summary and (call_id := self._background.pop(element(notice, "task-id"), None)):
-            exited = _NOTIFIED_EXIT.search(summary)
-            yield ToolReturned(call_id, summary, not exited, int(exited[1]) if exited else None)
+        if ended := self._background.notified(notice):
+            yield from ended
         elif element(notice, "result"):
             yield from self._delegates.notified(notice)
         else:
@@ -156,12 +153,15 @@ class Tools:
             yield from self._delegates.returned(
                 calls.string(arguments, "description"), result, _details(record)
             )
-        elif name == "TaskOutput":
-            yield from self._task_read(result, calls.member(_details(record), "task"))
+        elif name in background.READING_TOOLS:
+            yield from self._task_read(result, _details(record))
         else:
             action: Any = "created" if result.text.startswith("File created successfully") else "edited"
             yield replace(result, changed=tuple(FileChange(path, action) for path in call.event.targets))
-        if name == "TodoWrite":
+        yield from self._background.file_read(call.event, result.text)
+        if name in background.STOPPING_TOOLS:
+            yield from self._background.stopped(arguments)
+        elif name == "TodoWrite":
             yield events.TodosSet(calls.todos(calls.items(arguments, "todos")))
         elif name in ("TaskCreate", "TaskUpdate"):
             self._track_task(arguments, _details(record))
@@ -175,7 +175,7 @@ class Tools:
 
     def _command_ended(self, result: ToolReturned, details: Any) -> ToolReturned:
         if task := calls.string(details, "backgroundTaskId"):
-            self._background[task] = result.id
+            self._background.started(task, result.id)
             return replace(result, running=True)
         if isinstance(details, dict) and details.get("interrupted"):
             return replace(result, failed=True)
@@ -184,18 +184,16 @@ class Tools:
         spill = calls.string(details, "persistedOutputPath")
         return replace(result, exit_code=1 if excused else 0, spills=(spill,) if spill else result.spills)
 
-    def _task_read(self, result: ToolReturned, task: dict[str, Any]) -> Iterator[Event]:
-        """The model asked for a background task's output, which belongs to the task if that has ended."""
-        task_id, output = calls.string(task, "task_id"), calls.string(task, "result", "output")
-        exit_code = calls.count(task, "exitCode")
-        if exit_code is not None and task_id in self._background:
+    def _task_read(self, result: ToolReturned, details: Any) -> Iterator[Event]:
+        """The model asked for the output of a background command or a subagent."""
+        task = calls.member(details, "task")
+        if task.get("task_type") == "local_agent" and task.get("status") == "completed":
             yield replace(result, text="")
-            yield ToolReturned(self._background.pop(task_id), output, exit_code=exit_code)
-        elif task.get("task_type") == "local_agent" and task.get("status") == "completed":
-            yield replace(result, text="")
-            yield from self._delegates.reported(task_id, calls.string(task, "description"), output)
+            label, report = calls.string(task, "description"), calls.string(task, "result", "output")
+            yield from self._delegates.reported(calls.string(task, "task_id"), label, report)
         else:
             yield result
+            yield from self._background.polled(details)
 
     def _track_task(self, arguments: calls.Arguments, details: Any) -> None:
         key = calls.string(arguments, "taskId") or calls.string(calls.member(details, "task"), "id")

@@ -21,7 +21,6 @@ _SHELLS = ("shell", "shell_command", "exec_command", "local_shell", "container.e
 _EXITED = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
 _PATCHED = "Success. Updated the following files:"
-_OUTPUT_END = 2000
 _ABORTED = "aborted by user"
 # "exec command rejected by user", but not "… rejected by user approval settings"
 _REJECTED = re.compile(r".*\brejected by user\b(?! approval)")
@@ -141,9 +140,13 @@ class Tools:
                 yield events.TodosSet(plan)
 
     def _followed_up(self, call: _Open, result: ToolReturned, exit_code: int | None) -> Iterator[Event]:
-        if call.name == "write_stdin" and exit_code is not None:
-            if started := self._running.pop(str(call.arguments.get("session_id")), None):
-                yield ToolReturned(started, result.text[-_OUTPUT_END:], exit_code=exit_code)
+        process = str(call.arguments.get("session_id"))
+        if call.name == "write_stdin" and (started := self._running.get(process)):
+            printed = result.text.partition("Output:\n")[2]
+            yield events.CommandPrinted(started, printed, continues=True, is_last=exit_code is not None)
+            if exit_code is not None:
+                del self._running[process]
+                yield ToolReturned(started, "", exit_code=exit_code)
         elif call.name in questions.TOOLS:
             yield from self.questions.returned(result.id, result.text)
 

@@ -11,6 +11,7 @@ from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import (
     Answered,
     Asked,
+    CommandPrinted,
     Event,
     FileChange,
     PlanSet,
@@ -32,10 +33,11 @@ _CUT_SHORT = re.compile(
     re.MULTILINE,
 )
 _BACKGROUND = re.compile(
-    r"\Astarted background job \S+\Z|^\[still running after \d+ms; moved to background job \S+\]\n.*\Z",
+    r"\Astarted background job (\S+)\Z|^\[still running after \d+ms; moved to background job (\S+)\]\n.*\Z",
     re.MULTILINE,
 )
 _JOB_EXIT = re.compile(r"exit code: (-?\d{1,10})")
+_JOB_STATUS = re.compile(r"\[status: (\w+)")
 _SPILL = re.compile(r" result stored at: (.{1,1024}?)\. Use read with|; full output: ([^\]\n]{1,2048})\]")
 _PATCHED = re.compile(r"^[AMDR] (.+)$", re.MULTILINE)
 _PLAN_FEEDBACK = "The user chose to keep planning"
@@ -57,6 +59,7 @@ class Tools:
         self._root = root
         self._open: dict[str, _Open] = {}
         self._background: set[str] = set()
+        self._job_calls: dict[str, str] = {}  # From a job's id to the call that started it.
         self._settled_early: dict[str, Job] = {}
         self._approved_plan = ""
 
@@ -111,6 +114,8 @@ class Tools:
             yield result
             if call.name == "ask_user_question" and not failed:
                 yield from answers(call_id, text)
+            if call.name == "job_output" and not failed:
+                yield from self._job_read(calls.string(call.arguments, "job_id"), text)
             if call.plan:
                 yield from self._plan_reviewed(result, call.plan)
 
@@ -122,9 +127,19 @@ class Tools:
         elif call_id in self._open:
             self._settled_early[call_id] = job
 
+    def _job_read(self, job_id: str, text: str) -> Iterator[Event]:
+        """What is new of a job's output, which ends in a line such as "[status: running]"."""
+        printed, _, last_line = text.rpartition("\n")
+        if (status := _JOB_STATUS.match(last_line)) and job_id in self._job_calls:
+            printed = printed.removeprefix("(no new output)")
+            yield CommandPrinted(
+                self._job_calls[job_id], printed, continues=True, is_last=status[1] == "completed"
+            )
+
     def _command_ended(self, result: ToolReturned, job: Job | None) -> Iterator[Event]:
         tail = _markers(result.text)
-        if _BACKGROUND.search(tail):
+        if moved := _BACKGROUND.search(tail):
+            self._job_calls[moved[1] or moved[2]] = result.id
             yield replace(result, running=True)
             if job:
                 yield _job_result(job)
@@ -196,7 +211,7 @@ def _markers(text: str) -> str:
 
 def _job_result(job: Job) -> ToolReturned:
     exited = _JOB_EXIT.match(job.detail) if job.status == "completed" else None
-    text = "" if exited else f"[background job {job.status}: {job.detail}]"  # Its output is not in the log.
+    text = "" if exited else f"[background job {job.status}: {job.detail}]"  # `job_output` has its output.
     return ToolReturned(job.tool_call.call_id, text, not exited, int(exited[1]) if exited else None)
 
 

@@ -57,6 +57,12 @@ def read_line(line: str) -> Script:
     return _Parser(line, "", depth=0).script(frozenset())
 
 
+def only_step(line: str) -> Step | None:
+    """The one thing that a line does, apart from waiting and changing directory."""
+    steps = [step for step in read_line(line).steps if step.words[0] not in ("cd", "sleep")]
+    return steps[0] if len(steps) == 1 else None
+
+
 def joined(directory: str, path: str) -> str:
     """Where `path` leads from `directory`."""
     path = path.replace("\\", "/")

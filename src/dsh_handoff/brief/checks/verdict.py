@@ -10,7 +10,7 @@ from dsh_handoff.brief.checks import evidence, filters, output
 from dsh_handoff.brief.checks.evidence import Evidence
 from dsh_handoff.brief.checks.invocation import Invocation, invocation_of
 from dsh_handoff.brief.checks.parts import Part, divide
-from dsh_handoff.brief.checks.shell import Script, Status, Step, joined, read_line
+from dsh_handoff.brief.checks.shell import Script, Status, Step, joined, only_step, read_line
 from dsh_handoff.brief.shorten import start_of
 
 Outcome = Literal["passed", "failed", "unknown"]
@@ -43,9 +43,16 @@ def started_checks(line: str) -> tuple[Check, ...]:
     return tuple(_started(step, invocation) for step, invocation in checks.items() if invocation.is_check)
 
 
-def judge(line: str, text: str, exit_code: int | None, is_whole: bool = True) -> tuple[Check, ...]:
-    """The checks that ran. Unless the text `is_whole`, its silence means nothing."""
+def judge(
+    line: str, text: str, exit_code: int | None, is_whole: bool = True, has_end: bool = True
+) -> tuple[Check, ...]:
+    """The checks that ran.
+
+    Unless the text `is_whole`, its silence means nothing. Unless it `has_end`, nor does the pass of a part.
+    """
     script = read_line(line)
+    for step in script.steps:
+        step.in_background |= not has_end
     checks = _invocations(script.steps)
     if not checks:
         return ()
@@ -64,12 +71,11 @@ def judge(line: str, text: str, exit_code: int | None, is_whole: bool = True) ->
 
 def judge_file(check: Check, line: str, text: str) -> Check | None:
     """The check judged anew, if the line does nothing but show the file that its output went to."""
-    readers = [step for step in read_line(line).steps if step.words[0] not in ("cd", "sleep")]
-    steps = read_line(check.line).steps
-    if len(readers) != 1 or check.output_file not in readers[0].words or not steps:
+    reader, steps = only_step(line), read_line(check.line).steps
+    if reader is None or check.output_file not in reader.words or not steps:
         return None
     step = steps[0]
-    step.filters = evidence.filters_of_reading(readers[0], check.output_file)
+    step.filters = evidence.filters_of_reading(reader, check.output_file)
     step.in_background = True  # It may still be writing.
     text = output.readable(text)
     found = evidence.gather(Part([step], text), _invocations([step]), text, is_whole=False)
