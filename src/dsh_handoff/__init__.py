@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from dsh_handoff.errors import BadInput, HandoffError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "BadInput",
     "Created",

@@ -37,7 +37,7 @@ class Entry:
     forms: Sequence[tuple[Rank, str]]  # From the shortest to the whole; a shortened one says so itself.
     turn: int = 0  # Within a rank, lower goes first.
     needs: int | None = None  # The place in its section of an entry without which it would mislead.
-    counted_as: Literal["entry", "reply", "nothing"] = "entry"  # In the note on what was left out.
+    counted_as: Literal["entry", "reply", "nothing"] = "entry"  # "nothing" only labels or repeats others.
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,14 @@ def render(header: Header, contents: Contents, max_tokens: int) -> Brief:
     budget = int(max_tokens * BYTES_PER_TOKEN)
     sections = [section for section in Sections(contents, tag, header.cwd, budget).all() if section.entries]
     uncut = {f"{tag}#{section.name}": section.whole() for section in sections}
-    redacted = count_placeholders("\n".join(uncut.values()))
+    redacted = count_placeholders(
+        "\n".join(
+            entry.forms[-1][1]
+            for section in sections
+            for entry in section.entries
+            if entry.counted_as != "nothing"
+        )
+    )
     opening = _opening(header, contents, redacted)
 
     def omission(section: Section, missing: Sequence[Entry]) -> str:

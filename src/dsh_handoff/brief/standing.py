@@ -80,7 +80,7 @@ class Standing:
         if ledger.turn:
             lines.insert(1, wording.TURN[ledger.turn](language))
         if lines:
-            yield Entry([(Rank.CORE, "\n".join(f"- {line}" for line in lines) + "\n")])
+            yield Entry([(Rank.CORE, "\n".join(f"- {line}" for line in lines) + "\n")], counted_as="nothing")
 
     def _opening(self, said: Passage) -> str:
         text = " ".join(said.text.split())
