@@ -146,8 +146,8 @@ export const SETTING_PHRASES = {
   'settings.defaults': ['Fill in the defaults', '填入默认值'],
   'settings.refused': ['Nothing was saved. Mend what is marked in red.', '未保存。请修改标红的设置。'],
   'settings.notInEffect': [
-    'Nothing can be handed off until what is marked in red is mended.',
-    '修改标红的设置之前，无法交接。',
+    'Until what is marked in red is mended, a handoff fails or has no narrative.',
+    '修改标红的设置之前，交接会失败或缺少叙述。',
   ],
   'settings.notSaved': ['Nothing was saved. {cause}', '未保存。{cause}'],
   'settings.notWritten': ['DSH did not take the change. Try again.', 'DSH 没有接受这次修改，请重试。'],

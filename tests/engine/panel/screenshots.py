@@ -127,7 +127,7 @@ def draw_move(tab, session, shot):
     session.send("Move this session.", relocation_call(target, mode="move"), hanging)
     expect(tab.activity.get_by_role("timer")).to_be_visible()
     shot("move-waiting")
-    target.rename(target.with_name("gone"))
+    target.rename(target.with_suffix(".gone"))
     hanging.gate.set()
     expect(tab.word).to_have_attribute("data-level", "problem")
     session.wait_idle()

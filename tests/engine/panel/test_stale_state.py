@@ -191,6 +191,16 @@ def test_controls_stay_put_and_a_double_click_only_discards(source, open_tab, ha
     assert places == [places[0]] * 4
 
 
+def test_copy_or_move_opens_and_closes_under_the_pointer(source, open_tab):
+    panel = open_tab(source).open_panel()
+    expect(panel.get_by_role("button", name="Hand off now")).to_be_visible()
+    summary = panel.locator("summary")
+    closed = summary.bounding_box()
+    summary.click()
+    expect(panel.locator("details .dho-hint")).to_be_visible()
+    assert summary.bounding_box() == closed
+
+
 def test_document_opens_after_the_workspace_was_cleaned(source, open_tab):
     successor = hand_off(source, summary="The rows are counted.")
     tab = open_tab(successor)
@@ -208,6 +218,7 @@ def test_tab_follows_two_quick_hops_to_the_newest(host, source, open_tab):
         second = hand_off(source)
         third = host.open(second.tool_results()[-1]["meta"]["newSessionId"])
     tab.expect_shown(third)
+    expect(tab.card.locator("i").first).to_have_text("In hop 1:")
 
 
 @pytest.mark.parametrize(
