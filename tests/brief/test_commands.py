@@ -220,3 +220,27 @@ def test_commands_as_version_0_2_stored_them():
         line.partition("`: ")[2] for line in lines_of(carry_commands(stored_again.ledger.commands, (), False))
     ]
     assert results == [*["outcome unknown"] * 3, "passed", FAILED]
+
+
+@pytest.mark.parametrize(
+    ("line", "edits"),
+    [
+        ("sed -i 's/a/b/' a.py", True),
+        ("cat > a.py <<'EOF'\nx = 1\nEOF", True),
+        ("python3 - <<'EOF'\nopen('a.py', 'w').write('')\nEOF", True),
+        ("git stash pop", True),
+        ("git stash; git stash pop", False),
+        ("sed -n 1,9p a.py", False),
+        ("cat > /tmp/probe.py <<'EOF'\nx = 1\nEOF", False),
+    ],
+)
+def test_an_edit_through_the_shell_outdates_the_checks_before_it(line, edits):
+    assert lines(run("pytest", 1, RED), run(f"{line}\nmypy")) == [
+        f"`pytest`: {FAILED}{STALE * edits}",
+        "`mypy`: passed",
+    ]
+
+
+def test_a_pass_of_the_workspace_replaces_the_failure_of_one_crate():
+    passed = run("cargo test --workspace")
+    assert lines(run("cargo test -p core --test api", 101), passed) == ["`cargo test --workspace`: passed"]

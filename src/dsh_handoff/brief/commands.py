@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
+from dsh_handoff.brief.checks.edits import edits_files
 from dsh_handoff.brief.checks.output import plain
 from dsh_handoff.brief.checks.verdict import Check, judge, judge_file, started_checks
 from dsh_handoff.brief.shorten import end_of, shorten
@@ -115,6 +116,9 @@ class CommandFold:
             self._open.pop(result.id, None)
         if line is None or command is None:
             return
+        if not result.failed and command.outcome != "running" and edits_files(line):
+            self._edits += 1  # Taken to come before the line's own checks.
+            command = self._commands[result.id] = replace(command, edits_before=command.edits_before + 1)
         if result.refused:
             del self._commands[result.id]
         elif result.running:

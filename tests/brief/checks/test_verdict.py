@@ -34,6 +34,10 @@ def outcomes(line, output, exit_code):
         "cat > t.py <<'EOF'\nit's (not\nmypy shell\nEOF\npytest -q | tail  # mypy later",
         "TOKEN=<redacted:password> timeout 60 uv run --with pytest-cov python -m pytest -q | tail",
         "docker compose exec -T web pytest -q | tail",
+        "docker compose -f a.yml exec -u root --workdir /app web pytest -q | tail",
+        "docker run --rm --init --network host image pytest -q | tail",
+        "timeout -k 5 60 env -u HOME uv -q run $PY -u -m pytest -q | tail",
+        'pytest -q > out.txt 2>&1; echo "-- the end"; tail out.txt',
         r".venv\Scripts\python.exe -m pytest -q 2>&1 | Select-Object -Last 5",
     ],
 )
@@ -74,13 +78,33 @@ def test_a_failure_is_read_from_the_output_whatever_the_line_ends_with(line):
         ("go test ./... | tail", f"{GO_OK}\nsignal: killed", 0, "unknown"),
         ("make check 2>&1 | tail", f"{GREEN}\nmake: *** [Makefile:9: docs] Error 1", 0, "failed"),
         ("jest | grep Tests:", "Tests:       2 passed, 2 total", 0, "unknown"),
+        ("pytest | grep -oE '[0-9]+ passed.*'", "2 passed in 0.1s", 0, "unknown"),
+        ("pytest | tail -2", f"!!!!! KeyboardInterrupt !!!!!\n{GREEN}", 0, "failed"),
+        ("for f in a b; do pytest $f; done | tail -1", GREEN, 0, "unknown"),
+        ("for f in a b; do pytest $f | tail -1; done", f"{GREEN}\n{GREEN}", 0, "passed"),
+        ("python -m unittest 2>&1 | head -2", "OK\n.F", 0, "unknown"),
+        ("node test.js | tail", "PASS\nAssertionError: no", 0, "unknown"),
+        ("cat old.log; pytest | tail", f"{RED}\n{GREEN}", 0, "unknown"),
+        ("vitest run | grep passed", " Test Files  1 passed (1)\n      Tests  2 passed (2)", 0, "unknown"),
+        # A run that fails before its summary, or whose summary is cut off.
+        ("pytest | tail", "ImportError while loading conftest '/project/conftest.py'.", 0, "failed"),
+        ("pytest a.py | tail", "ERROR: file or directory not found: a.py", 0, "failed"),
+        ("pytest -q | head -1", "..F.s    [ 40%]", 0, "failed"),
+        ("pytest -qq | tail -2", ".....  [ 90%]\n..s   [100%]", 0, "passed"),
+        ("cargo test --test api --no-fail-fast 2>&1 | tail -2", "error: 1 target failed:", 0, "failed"),
         # Silence.
+        ("(tsc; pytest) | tail -1", GREEN, 0, "unknown passed"),
+        ("timeout 20 npx tsc | tail", "", 0, "unknown"),
+        ("test -f tsconfig.json && npx tsc | tail", "", 1, "unknown"),
+        ("npm run typecheck 2>&1 | cat", "npm warn Unknown user config\n\n> tsc --noEmit", 0, "passed"),
         ("go build ./... 2>&1 | head", "(Bash completed with no output)", 0, "passed"),
         ("npx tsc | tail", "Wall time: 1 seconds\nProcess exited with code 0\nOutput:\n", 0, "passed"),
         ("go build ./... 2>/dev/null | head", "", 0, "unknown"),
         ("go build ./... 2>&1 | head", "go: cannot find main module", 0, "unknown"),
         ("go build ./... | head; echo ---; ls", f"---\na.go\n{GO_ERROR}", 0, "unknown"),
         # Several checks on one line.
+        ("ruff check | tail; mypy | tail", "All checks passed!\na.py:1: error: No", 0, "passed failed"),
+        ("pytest | tail && git commit -F m", f"{GREEN}\n[main 1a2b3c4] Name the error", 0, "passed"),
         ("mypy && pytest", RED, 1, "passed failed"),
         ("mypy && pytest", "a.py:1: error: No\nFound 1 error in 1 file", 1, "failed"),
         ("mypy && pytest", "Segmentation fault", 139, "unknown unknown"),
@@ -122,6 +146,12 @@ def test_a_failure_is_read_from_the_output_whatever_the_line_ends_with(line):
 )
 def test_verdicts(line, output, exit_code, expected):
     assert outcomes(line, output, exit_code) == expected
+
+
+def test_a_name_is_whole_and_a_subtotal_is_not_shown_as_the_total():
+    assert judge("pytest", "FAILED a.py::test_a[x y] - assert [1]", 1)[0].failures == ("a.py::test_a[x y]",)
+    (check,) = judge("cargo test | tail -2", "test result: ok. 1 passed; 0 failed; 0 ignored", 0)
+    assert (check.outcome, check.counts) == ("passed", "")
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,14 @@ _CLAIM_TOKEN = re.compile(r"[A-Za-z0-9_./@+=:*-]*[A-Za-z0-9_/*]|\.\.?(?= |`|$)|[
 _SELECTS = re.compile(r"-[kmt]$|-run|--(?:lf|last-failed|deselect|ignore|filter|grep|testNamePattern)")
 _LOOKS_LIKE_ARGUMENT = re.compile(r"-\S|[\w.*-]*(?:/|::|\.\w|_)")
 _ALSO_ENGLISH = {"make", "ninja", "just"}
-# "All tests pass", and not "the unit tests pass", which may be true beside a failure.
-_ALL_TESTS = re.compile(r"(?:all )?(?:the )?(?:\d+ )?test(?:s| suite)\b|(?:所有|全部)?测试", re.I)
+# "All tests pass", and not "the unit tests pass" or "tests for the lexer pass", which may be true beside a
+# failure. So may "5 tests pass".
+_ALL_TESTS = re.compile(
+    r"(?:all (?:the )?(?:\d+ )?|(?:the )?(?:full |whole |entire )?)(?:tests|test suite|(?<=l |e )suite)"
+    r"[\s:]*(?:(?:now|all|are|is|still|\d+) )*(?:pass|green|ok|succe|[✓✔✅])"
+    r"|(?:所有|全部)?测试[已均都全部]*通过",
+    re.I,
+)
 _SUCCESS = re.compile(r"\b(?:pass\w*|green|ok|succe\w+|clean|works?)\b|通过|成功|全绿|正常|[✓✔✅]", re.I)
 _HEDGE = re.compile(
     r"(?<!0 )(?<!no )\b(?:fail\w*|errors?)\b|\b(?:not|never|except|but|should|must|until|before|once|red"

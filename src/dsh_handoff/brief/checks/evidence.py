@@ -8,16 +8,20 @@ from dsh_handoff.brief.checks import filters, output
 from dsh_handoff.brief.checks.invocation import Invocation
 from dsh_handoff.brief.checks.parts import Part
 from dsh_handoff.brief.checks.runners import RUNNERS, TASK_FAILED
-from dsh_handoff.brief.checks.shell import Step
+from dsh_handoff.brief.checks.shell import ASKS_A_QUESTION, Step
 
 # After the last sign of a pass, any of these leaves the matter open. "0 errors" and "pkg/errors" do not.
 _TROUBLE = re.compile(
     r"(?<![\w/.=-])(?<!\b0 )(?:errors?|fail(?:ed|ure)?|fatal|panic|killed|terminated|timed out"
-    r"|not found|cannot|no such|truncated|persisted-output|output is gone|cut at)\b(?![/_-]|\.\w|:? 0\b)",
-    re.IGNORECASE,
+    r"|not found|cannot|no such|truncated|persisted-output|output is gone|cut at)\b(?![/_-]|\.\w|:? 0\b)"
+    r"|(?-i:^(?:\w+Error|Traceback)\b)",
+    re.IGNORECASE | re.MULTILINE,
 )
 # A task runner's own lines: "> shop@1.0.0 lint", "$ eslint ." and "Finished in 3s".
 _BANNER = re.compile(r"^(?:[>$] .*|Finished in .*|Done in .*)$", re.MULTILINE)
+_NPM_REMARK = re.compile(r"^npm (?:warn|WARN|notice)\b.*", re.MULTILINE)
+# These may show an earlier run's output.
+_SHOWS_A_LOG = ("cat", "tail", "head", "grep", "gh")
 
 
 @dataclass
@@ -28,6 +32,7 @@ class Evidence:
     readings: list[output.Reading] = field(default_factory=list)
     failures: set[int] = field(default_factory=set)  # The places of the lines that show one.
     has_own_failure: bool = False  # One that no other check on the line could have printed.
+    is_followed: bool = False  # Another step prints into the text after it.
     has_run: bool = False
     shows_pass: bool = False
 
@@ -50,21 +55,35 @@ def gather(part: Part, checks: dict[Step, Invocation], errors: str, is_whole: bo
     printing = [each for each in found if _is_shown(each.step, part.steps)]
     for each in printing:
         each.text = part.text
+        later = part.steps[part.steps.index(each.step) + 1 :]
+        each.is_followed = any(each.step.output_file not in step.words for step in later)
         _read(each, printing)
     _share_out(printing)
     failures = Counter(place for each in printing for place in each.failures)
     passes = Counter(place for each in printing for place in _places_of_passes(each))
     for each in printing:
-        each.has_own_failure = any(failures[place] == 1 for place in each.failures)
+        is_mixed = bool(_places_of_passes(each)) and _has_other_output(part.steps)
+        each.has_own_failure = not is_mixed and any(failures[place] == 1 for place in each.failures)
         claimants = [passes[place] for place in _places_of_passes(each)]
         each.has_run = each.has_own_failure or 1 in claimants
         aside = errors if each.step.errors == "apart" and errors is not part.text else ""
         if each.failures or _has_trouble(each, aside):
             continue
-        has_a_pass_for_each = len(claimants) >= max(claimants, default=1)
+        has_a_pass_for_each = len(claimants) >= max(claimants, default=1) * each.step.rounds
         is_silent_pass = is_whole and _is_silent_pass(each, printing)
         each.shows_pass = is_silent_pass or (has_a_pass_for_each and _prints_pass(each))
     return found
+
+
+def _has_other_output(steps: list[Step]) -> bool:
+    files = {step.output_file for step in steps} - {""}
+    return any(
+        step.words[0] in _SHOWS_A_LOG
+        and not step.output_file
+        and not files & set(step.words)
+        and any(word.endswith((".log", ".txt", ".out", "-log", "-log-failed")) for word in step.words)
+        for step in steps
+    )
 
 
 def _is_shown(step: Step, steps: list[Step]) -> bool:
@@ -132,12 +151,15 @@ def _places_of_passes(evidence: Evidence) -> set[int]:
 
 def _prints_pass(evidence: Evidence) -> bool:
     step, invocation = evidence.step, evidence.invocation
-    for reading in evidence.readings:
+    for reading in evidence.readings if filters.keeps_lines_whole(step) else ():
         runner = reading.runner
         # That a task compiled its tests does not show that it ran them.
-        if not reading.passes or (invocation.kind == "test" and runner.kind != "test" and not reading.counts):
+        is_preparation = not invocation.runner and invocation.kind == "test" and runner.kind != "test"
+        if not reading.passes or (is_preparation and not reading.counts):
             continue
         is_last_word = invocation.runner and not runner.failure_word
+        if is_last_word and evidence.is_followed:
+            return True
         if is_last_word or (
             not step.in_background and filters.would_show(step, runner.failure_word, evidence.lines)
         ):
@@ -151,13 +173,19 @@ def _is_silent_pass(evidence: Evidence, rivals: list[Evidence]) -> bool:
     step, runner = evidence.step, evidence.invocation.runner
     if step.in_background or step.is_optional or step.errors == "hidden" or not filters.shows_any(step):
         return False
+    # A time limit stops it without a word, and a test such as `[ -f x ] &&` skips it without one.
+    if "timeout" in step.words or any(earlier.words[0] in ASKS_A_QUESTION for earlier in step.after):
+        return False
+    is_all = filters.shows_all(step, evidence.lines)
+    if step.shares_filters and not is_all:
+        return False
+    text = _NPM_REMARK.sub("", evidence.text)
     if runner is None:
         started = _BANNER.search(evidence.text) and evidence.invocation.kind != "test"
-        is_all = filters.shows_all(step, evidence.lines)
-        return bool(started) and is_all and not _BANNER.sub("", evidence.text).strip()
+        return bool(started) and is_all and not _BANNER.sub("", text).strip()
     if not runner.is_quiet:
         return False
     is_others = any(_places_of_passes(rival) for rival in rivals) and not any(
         rival.failures for rival in rivals
     )
-    return not evidence.text.strip() or (is_others and not _TROUBLE.search(evidence.text))
+    return not text.strip() or (is_others and not _TROUBLE.search(evidence.text))

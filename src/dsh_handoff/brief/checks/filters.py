@@ -4,31 +4,45 @@ import re
 
 from dsh_handoff.brief.checks.shell import Step, Words
 
-_KEEP_ALL = ("cat", "tee")
+# "tee out.txt", "cut -c1-200"
+_KEEPS_ALL = re.compile(r"(?:cat|tee)(?: .*)?|cut -c ?1?-\d{2,}", re.DOTALL)
 _GREPS = ("grep", "egrep", "rg")
 _DEFAULT_LINES = 10
 # Agents trim blank lines from both ends of the output, so more may have come through than is seen.
 _TRIMMED_LINES = 3
 _STOPS_EARLY = re.compile(r"-[a-zA-Z]*[cmoqlw]|--(?:count|max-count|only-matching|quiet)")
+# "grep -oE ...", "awk ...", "cut -d, -f2"
+_PICKS_FROM_LINES = re.compile(
+    r"(?:e?grep|rg)(?: .*)? (?:-[a-zA-Z]*o[a-zA-Z]*|--only-matching) |awk |cut -[df]"
+)
 _INVERTS = re.compile(r"-[a-zA-Z]*v|--invert-match")
 
 
 def shows_all(step: Step, lines: int) -> bool:
     """Whether nothing was hidden, given that so many `lines` came through."""
-    return all(words[0] in _KEEP_ALL or _cut_nothing(words, lines) for words in step.filters)
+    return all(_keeps_all(words) or _cut_nothing(words, lines) for words in step.filters)
 
 
 def shows_any(step: Step) -> bool:
     """Whether something would have come through, had the check printed anything."""
-    return all(words[0] in _KEEP_ALL or _line_limit(words) >= _TRIMMED_LINES for words in step.filters)
+    return all(_keeps_all(words) or _line_limit(words) >= _TRIMMED_LINES for words in step.filters)
 
 
 def would_show(step: Step, word: str, lines: int) -> bool:
     """Whether a line with this word, at the end of the output, would have come through."""
     return all(
-        words[0] in (*_KEEP_ALL, "tail") or _cut_nothing(words, lines) or _lets_through(words, word)
+        _keeps_all(words) or words[0] == "tail" or _cut_nothing(words, lines) or _lets_through(words, word)
         for words in step.filters
     )
+
+
+def keeps_lines_whole(step: Step) -> bool:
+    """If not, "2 passed" may be what is left of "3 failed, 2 passed"."""
+    return not any(_PICKS_FROM_LINES.match(" ".join(words)) for words in step.filters)
+
+
+def _keeps_all(words: Words) -> bool:
+    return bool(_KEEPS_ALL.fullmatch(" ".join(words)))
 
 
 def _cut_nothing(words: Words, lines: int) -> bool:

@@ -11,9 +11,16 @@ _LAUNCHERS = {
     **dict.fromkeys(("env", "time", "sudo", "nice", "nohup", "command", "exec", "xvfb-run", "cross-env"), 0),
     **dict.fromkeys(("npx", "bunx", "uvx", "npm exec", "pnpm exec", "pnpm dlx", "bun x", "bundle exec"), 0),
     **dict.fromkeys(("uv run", "poetry run", "pdm run", "pipenv run", "hatch run", "coverage run"), 0),
-    **dict.fromkeys(("mise exec", "mise x", "conda run", "go tool"), 0),
-    **dict.fromkeys(("timeout", "docker exec", "docker run", "docker compose exec", "docker compose run"), 1),
+    **dict.fromkeys(("mise exec", "mise x", "conda run", "micromamba run", "pixi run", "rye run"), 0),
+    **dict.fromkeys(("go tool", "uv tool run", "pipx run", "yarn exec", "stdbuf", "dotenv", "rtk"), 0),
+    **dict.fromkeys(("timeout", "gtimeout", "direnv exec", "kubectl exec"), 1),
+    **{
+        f"{program} {verb}": 1
+        for program in ("docker", "docker compose", "docker-compose", "podman")
+        for verb in ("exec", "run")
+    },
 }
+_LAUNCHER_OPENINGS = {name.rsplit(" ", cut)[0] for name in _LAUNCHERS for cut in range(3)}
 _TASK_RUNNERS = frozenset({"make", "gmake", "just", "mise", "task", "rake", "turbo", "nx"})
 _PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun", "deno"})
 _CHANGES_DIRECTORY = frozenset({"-C", "--directory", "--prefix", "--dir", "--cwd", "--cd"})
@@ -21,13 +28,18 @@ _LAUNCHER_OPTIONS_WITH_VALUE = _CHANGES_DIRECTORY | {
     *("--with", "--extra", "--group", "--project", "--python", "--package", "--filter", "--workspace"),
     *("--env-file", "-F", "-X", "-W", "-e", "-f", "-n", "-p", "-v", "-w"),
 }
-_INTERPRETER = re.compile(r"python[\d.]*|py|node|bash|sh|zsh|ruby")
+# To a launcher these take a value too. To Python, Make or npm, `-u`, `-k` and `-s` take none.
+_MORE_OPTIONS_WITH_VALUE = frozenset(
+    """-u -k -s --user --workdir --name --network --env --volume --mount --platform --profile --file --from
+    --signal --kill-after --with-requirements --with-editable --only-group""".split()  # noqa: SIM905
+)
+_INTERPRETER = re.compile(r"python[\d.]*|py|node|bash|sh|zsh|ruby|\$\{?PY\w*\}?")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 # Checks with no row of their own. Their exit code counts, and the output of any runner that they start.
 _OTHER_CHECKS = re.compile(
     r"tox|nox|pyright|flake8|pylint|shellcheck|phpunit|rubocop|ctest|cmake|ninja|gcc|g\+\+|clang|rustc|javac"
     r"|xcodebuild|(?:bazel|dotnet|swift|mix|docker|playwright|cargo|vite|next) (?:test|build|nextest)"
-    r"|pre-commit run"
+    r"|pre-commit run|basedpyright|oxlint|ty check|(?:ng|hatch|django|react-scripts) test|(?:next|ng) lint"
 )
 _NAMES_BY_KIND: dict[Kind | None, str] = {
     "test": r"tests?|specs?|e2e",
@@ -36,6 +48,8 @@ _NAMES_BY_KIND: dict[Kind | None, str] = {
     None: r"checks?|ci|verify|validate",
 }
 _ONLY_ASKS = re.compile(r"--?(?:help|version|list|collect-only|co|listTests|init|dry-run|showConfig)|-[hV]")
+_FORMATTER = re.compile(r"(?:black|isort|cargo fmt|rustfmt) ")
+_TEST_GOAL = re.compile(r"(?:\S*:)?(?:test|verify)")
 _BUILD_GOAL = re.compile(r"(?i)test|build|check|verify|compile|package|install|assemble|lint")
 _SPELLINGS = [(re.compile(f"{row.command}|{row.aliases or row.command}"), row) for row in RUNNERS]
 
@@ -51,10 +65,8 @@ class Invocation(NamedTuple):
 
 
 def invocation_of(words: Words) -> Invocation | None:
-    if any(map(_ONLY_ASKS.fullmatch, words)):
-        return None
     rest, variables = _launched(list(words))
-    if not rest:
+    if not rest or any(map(_ONLY_ASKS.fullmatch, rest)):
         return None
     directory = _take_directory(list(words))
     _take_directory(rest)
@@ -75,29 +87,44 @@ def _launched(words: list[str]) -> tuple[list[str], list[str]]:
             variables.append(words.pop(0))
             continue
         name = _file_name(words[0])
-        launcher = next((n for n in (3, 2, 1) if " ".join([name, *words[1:n]]) in _LAUNCHERS), 0)
-        if launcher:
-            operands = _LAUNCHERS[" ".join([name, *words[1:launcher]])]
-            words = _after_options(words[launcher:])[operands:]
+        if launched := _after_launcher(name, words[1:]):
+            words = launched
         elif _INTERPRETER.fullmatch(name) and not {"-c", "-e", "--test"} & set(words) and words[1:]:
             words = _after_options(words[1:])
         else:
-            return [name if not _is_script(words[0]) else words[0], *words[1:]], variables
+            return [
+                name if "node_modules" in words[0] or not _is_script(words[0]) else words[0],
+                *words[1:],
+            ], variables
     return [], variables
+
+
+def _after_launcher(name: str, words: list[str]) -> list[str]:
+    """What a launcher starts. Options may stand between its words, as in `docker compose -f a.yml exec`."""
+    while name in _LAUNCHER_OPENINGS:
+        words = _after_options(words, _MORE_OPTIONS_WITH_VALUE)
+        if name in _LAUNCHERS:
+            return _after_options(words[_LAUNCHERS[name] :])
+        name, words = f"{name} {''.join(words[:1])}", words[1:]
+    return []
 
 
 def _runner(words: list[str]) -> Invocation | None:
     # A flag that makes it a check, as in `prettier . --check`, may stand anywhere.
     flags = [flag for flag in ("--check", "--test") if flag in words]
-    operands = [word for word in words if word not in flags and not word.startswith("+")]
-    for count in (2, 1):
-        spelling = " ".join([*operands[:count], *flags])
+    plain = [word for word in words if not word.startswith("+")]
+    operands = [word for word in plain if word not in flags]
+    spellings = [(" ".join([*operands[:count], *flags]), operands[count:]) for count in (2, 1)]
+    spellings.append((" ".join(plain[:2]), plain[2:]))  # As in `cargo test --test api`.
+    for spelling, arguments in spellings:
         for pattern, row in _SPELLINGS:
-            if pattern.fullmatch(spelling):
-                arguments = tuple(operands[count:])
-                if row.command in ("mvn", "gradle") and not _BUILD_GOAL.search(" ".join(arguments)):
-                    return None
-                return Invocation(row.command, row, row.kind, (), arguments, "")
+            if not pattern.fullmatch(spelling):
+                continue
+            has_goals = row.command in ("mvn", "gradle")
+            if has_goals and not _BUILD_GOAL.search(" ".join(arguments)):
+                return None
+            kind = "test" if has_goals and any(map(_TEST_GOAL.fullmatch, arguments)) else row.kind
+            return Invocation(row.command, row, kind, (), tuple(arguments), "")
     return None
 
 
@@ -105,6 +132,12 @@ def _task(words: list[str]) -> Invocation | None:
     program = words[0]
     if program not in _TASK_RUNNERS and program not in _PACKAGE_MANAGERS:
         return None
+    if words[:2] == ["pnpm", "-w"]:  # To pnpm it means the workspace's root, and takes no value.
+        words = [program, "--workspace-root", *words[2:]]
+    elif words[:2] == ["yarn", "workspace"]:
+        words = [program, "--workspace", *words[2:]]
+    elif words[:2] == ["npm", "t"]:
+        words = [program, "test", *words[2:]]
     rest = _after_options(words[1:])
     options = words[1 : len(words) - len(rest)]
     if rest[:1] in (["run"], ["run-script"], ["task"]):
@@ -127,6 +160,9 @@ def _task(words: list[str]) -> Invocation | None:
 
 
 def _other_check(words: list[str]) -> Invocation | None:
+    if "--check" in words and (formatter := _FORMATTER.match(" ".join(words))):
+        program = formatter[0].strip()
+        return Invocation(program, None, "lint", (), tuple(words[len(program.split()) :]), "")
     for count in (2, 1):
         if _OTHER_CHECKS.fullmatch(program := " ".join(words[:count])):
             return Invocation(program, None, _kind_by_name(program)[0], (), tuple(words[count:]), "")
@@ -148,10 +184,10 @@ def _kind_by_name(name: str) -> tuple[Kind | None, bool]:
     return kinds[0] if len(kinds) == 1 else None, bool(kinds)
 
 
-def _after_options(words: list[str]) -> list[str]:
+def _after_options(words: list[str], more: frozenset[str] = frozenset()) -> list[str]:
     place = 0
     while place < len(words) and words[place].startswith("-"):
-        place += 2 if words[place] in _LAUNCHER_OPTIONS_WITH_VALUE else 1
+        place += 2 if words[place] in _LAUNCHER_OPTIONS_WITH_VALUE or words[place] in more else 1
     return words[place:]
 
 
@@ -171,4 +207,7 @@ def _is_script(word: str) -> bool:
 
 
 def _file_name(word: str) -> str:
-    return re.sub(r"\.(?:exe|cmd|bat)$", "", word.replace("\\", "/").rpartition("/")[2])
+    """Such as "jest" for `jest.cmd`, `jest@29` and `node_modules/jest/bin/jest.js`."""
+    return re.sub(
+        r"\.(?:exe|cmd|bat|[cm]?js)$|(?<=\w)@[\w.^]+$", "", word.replace("\\", "/").rpartition("/")[2]
+    )

@@ -46,7 +46,23 @@ def divide(steps: Sequence[Step], text: str) -> Divided:
         divided.parts.append(Part(waiting, text[start : line.start()]))
         waiting, start = [], line.end() + 1
     divided.parts.append(Part(waiting, text[start:]))
+    _follow_files(divided.parts)
     return divided
+
+
+def _follow_files(parts: list[Part]) -> None:
+    """In `pytest > out; echo $?; tail out`, the check belongs to the part that shows its file."""
+    for place, part in enumerate(parts):
+        for step in [step for step in part.steps if step.output_file not in ("", "/dev/null")]:
+            showing = (each for each in parts[place:] if _reads_after(step, each.steps))
+            if (later := next(showing, part)) is not part:
+                part.steps.remove(step)
+                later.steps.insert(0, step)
+
+
+def _reads_after(writer: Step, steps: list[Step]) -> bool:
+    later = steps[steps.index(writer) + 1 :] if writer in steps else steps
+    return any(writer.output_file in step.words for step in later)
 
 
 def _marker(step: Step) -> str:

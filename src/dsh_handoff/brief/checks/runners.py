@@ -34,14 +34,21 @@ RUNNERS = (
         aliases=r"py\.test",
         # == 2 failed, 1 passed in 0.02s ==
         summary=r"^=* ?\d+ (?:failed|passed|skipped|deselected|xfailed|errors?)\b[\w, ]* in [\d.]+s",
-        passed=r"^=* ?\d+ passed\b[\w, ]* in [\d.]+s|\A[.sx]+ +\[100%\]\s*\Z",
-        failed=(r"^(?:FAILED|ERROR) (\S+\.py(?:::\S+)?)(?: |$)", r"^FAIL Required test coverage"),
+        # With -qq there are only the dots.
+        passed=r"^=* ?\d+ passed\b[\w, ]* in [\d.]+s|\A(?:[.sx]+ +\[ *\d+%\]\n)*[.sx]+ +\[100%\]\s*\Z",
+        failed=(
+            r"^(?:\[ *\d+%\] )?(?:FAILED|ERROR) (\S+\.py(?:::[^\s\[]+(?:\[.*?\])?)?)(?: |$)",
+            r"^(\S+\.py::.+) (?:FAILED|ERROR) +\[ *\d+%\]$",  # With -v.
+            r"^(?:\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]$",
+            r"^FAIL Required test coverage|^!+ KeyboardInterrupt|^INTERNALERROR>",
+            r"^ImportError while loading conftest|^ERROR: (?:usage|file or directory not found|not found): ",
+        ),
     ),
     Runner(
         "unittest",
         "test",
         summary=r"^Ran \d+ tests?(?= in [\d.]+s$)|^FAILED \((?:failures|errors)=.*",
-        passed=r"(?:^Ran [1-9].*\n\n|\A)OK(?: \(.*\))?$",
+        passed=r"^Ran [1-9].*\n+OK(?: \(.*\))?$|\A\n?OK(?: \(.*\))?\s*\Z",
         failed=(r"^(?:FAIL|ERROR): (\w+) \([\w.]+\)",),
     ),
     Runner(
@@ -78,12 +85,13 @@ RUNNERS = (
     Runner(
         "cargo test",
         "test",
+        aliases="cargo t",
         summary=r"^test result: .*",
         passed=r"^test result: ok\.",
         failed=(
             r"^test (\S+) \.\.\. FAILED$",
             r"^---- (\S+) stdout ----$",
-            r"^error: test failed",
+            r"^error: (?:test failed|\d+ targets? failed)",
             _RUST_ERROR,
         ),
         failure_word="FAILED",
@@ -107,10 +115,12 @@ RUNNERS = (
         summary=r"^ *(?:Tests|Errors)  \d.*",
         passed=r"^ *Test Files  \d+ passed",
         failed=(r"^ ?FAIL  (\S.*)$", r"^ *Test Files  \d+ failed"),
+        failure_word="Errors  1 error",  # An unhandled rejection fails a run whose tests all passed.
     ),
     Runner(
         "node --test",
         "test",
+        aliases="tsx --test",
         summary=r"^[ℹ#] (?:pass|fail|cancelled|skipped) \d+$",
         passed=r"^[ℹ#] fail 0$",
         failed=(
@@ -140,7 +150,11 @@ RUNNERS = (
         aliases="mvnw",
         summary=r"^(?:\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$",
         passed=r"^\[INFO\] BUILD SUCCESS",
-        failed=(r"^\[INFO\] BUILD FAILURE", r"^\[ERROR\] (?:Failed to execute goal|.*\[Help 1\])"),
+        failed=(
+            r"^\[INFO\] BUILD FAILURE",
+            r"^\[ERROR\] (?:Failed to execute goal|COMPILATION ERROR|.*\[Help 1\])",
+            r"^\[ERROR\] (\S+\.java):\[\d+,\d+\] ",
+        ),
         places=r"^\[ERROR\]   ([\w.]+):\d+ ",
         is_quiet=True,
     ),
@@ -150,7 +164,7 @@ RUNNERS = (
         aliases="gradlew",
         summary=r"^\d+ tests? completed, .*",
         passed=r"^BUILD SUCCESSFUL",
-        failed=(r"^(\w\S* > .+) FAILED$", r"^BUILD FAILED"),
+        failed=(r"^(\w\S* > .+) FAILED$", r"^BUILD FAILED|^> Task \S+ FAILED$"),
     ),
     Runner(
         "rspec",

@@ -13,7 +13,8 @@ from dsh_handoff.brief.checks.runners import Kind
 from dsh_handoff.brief.checks.shell import Words, joined, read_line
 
 _SELECTS = (
-    r"-[kmt]|--?(?:run|skip|grep|deselect|ignore|testNamePattern|test-name-pattern|tests|example|bench|Dtest)"
+    r"-[kmt]|--?(?:run|skip|grep|deselect|ignore|testNamePattern|test-name-pattern|tests?|example|bench"
+    r"|Dtest)"
 )
 _SELECTS_WITH_NO_VALUE = r"--?(?:lf|last-failed|short|lib|doc|changed|onlyChanged)"
 _WIDENS = r"--?(?:race|tags|features|all-features|all-targets|workspace|strict)"
@@ -80,7 +81,8 @@ def _scope(invocation: Invocation, directory: str) -> Scope:
         option = argument.partition("=")[0]
         if re.fullmatch(f"{_SHOWS}|{_SHOWS_WITH_NO_VALUE}", option) or _INCIDENTAL_VARIABLE.match(argument):
             continue
-        if re.fullmatch(f"{_SELECTS}|{_SELECTS_WITH_NO_VALUE}", option):
+        is_module = invocation.program.startswith(("cargo", "mvn")) and option in ("-p", "--package", "-pl")
+        if is_module or re.fullmatch(f"{_SELECTS}|{_SELECTS_WITH_NO_VALUE}", option):
             selectors.add(argument)
         elif re.fullmatch(_WIDENS, option):
             extras.add(argument)

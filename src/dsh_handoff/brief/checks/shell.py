@@ -21,6 +21,9 @@ _INNER_KEYWORDS = frozenset({"then", "elif", "else", "do"})
 _SHELL_WITH_SCRIPT = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh -[a-z]*c[a-z]*")  # Such as `/bin/bash -lc`.
 _NEVER_FAIL = frozenset({"echo", "printf", "true", ":", "export", "set", "tail", "head", "tee", "cat", "wc"})
 
+# To these, exit 1 is only the answer "no".
+ASKS_A_QUESTION = frozenset({"grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "which", "pgrep"})
+
 
 @dataclass(eq=False)
 class Step:
@@ -36,6 +39,8 @@ class Step:
     errors: Literal["apart", "merged", "hidden"] = "apart"  # From its output; with it; sent to a file.
     in_background: bool = False
     is_optional: bool = False  # It stands in a branch or a loop, or after `||`.
+    rounds: int = 1  # How often a loop runs it, at the least.
+    shares_filters: bool = False  # Other steps print into the same pipe.
 
 
 class Status(NamedTuple):
@@ -134,6 +139,7 @@ class _Parser:
             filters, self._steps[end:] = self._steps[end:], []
             for step in self._steps[start:]:
                 step.filters += [each.words for each in filters]
+                step.shares_filters |= end - start > 1
                 step.output_file = step.output_file or "".join(each.output_file for each in filters)
             ending = Status() if filters and filters[-1].words[0] in _NEVER_FAIL else _TELLS_NOTHING
             if filters and filters[-1].words[0] == "head" and self._pipefail:
@@ -170,6 +176,7 @@ class _Parser:
             return status
         for step in self._steps[start + 1 :]:
             step.is_optional = True
+            step.rounds *= _rounds(self._steps[start].words) if _CLOSER[opener] == "done" else 1
         return _TELLS_NOTHING
 
     def _simple(self, tokens: list[Token], after: frozenset[Step]) -> Status:
@@ -198,6 +205,12 @@ class _Parser:
             turns_on = words[1].startswith("-")
             self._pipefail = turns_on if "pipefail" in words else self._pipefail
             self._stops_at_error = turns_on if "e" in words[1] else self._stops_at_error
+
+
+def _rounds(head: Words) -> int:
+    """Three for `for n in 1 2 3`. A loop over anything else is taken to run more than once."""
+    is_listed = head[1:2] == ("in",) and not re.search(r"[$`*{]", "".join(head))
+    return len(head[2:]) if is_listed else 2
 
 
 def _both(first: Status, second: Status) -> Status:

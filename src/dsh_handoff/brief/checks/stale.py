@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 from dsh_handoff.brief.checks.invocation import program_of
 from dsh_handoff.brief.checks.scope import Scope
-from dsh_handoff.brief.checks.shell import Words, read_line
-from dsh_handoff.brief.checks.standing import ASKS_A_QUESTION, Run
+from dsh_handoff.brief.checks.shell import ASKS_A_QUESTION, Words, read_line
+from dsh_handoff.brief.checks.standing import Run
 from dsh_handoff.brief.checks.verdict import PREPARES
 from dsh_handoff.brief.commands import Command
 

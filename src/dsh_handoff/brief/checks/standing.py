@@ -7,14 +7,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dsh_handoff.brief.checks.scope import Scope, scope_of
-from dsh_handoff.brief.checks.shell import joined, read_line
+from dsh_handoff.brief.checks.shell import ASKS_A_QUESTION, joined, read_line
 from dsh_handoff.brief.checks.verdict import PREPARES, Check, Outcome
 from dsh_handoff.brief.commands import Command
 
 # Such a task, unlike `test:unit`, is taken to run all of a project's tests or lints.
 _WHOLE_TASK = re.compile(r"(?:.*/)?<(?:tests?|lint|check|ci|verify|test[:_-](?:all|ci))>")
-# To these, exit 1 is only the answer "no".
-ASKS_A_QUESTION = frozenset({"grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "which", "pgrep"})
 
 
 class Run(NamedTuple):

@@ -65,6 +65,7 @@ def judge(
         for part in divided.parts
         for each in evidence.gather(part, checks, divided.parts[-1].text, is_whole)
     ]
+    found.sort(key=lambda each: script.steps.index(each.step))
     ran = [*divided.echoes, *(each.step for each in found if each.has_run)]
     return tuple(_verdicts(found, _own_exit_codes(script, exit_code, divided.exit_codes, ran)))
 
@@ -124,13 +125,18 @@ def _verdicts(found: list[Evidence], exit_codes: dict[Step, int]) -> Iterator[Ch
         # Another check's failure is not shown beside a pass.
         readings = [reading for reading in each.readings if outcome != "passed" or not reading.failures]
         names = output.names_of(readings, each.text) if outcome != "passed" else []
+        is_all = filters.shows_all(step, each.lines)
+        # Cargo counts each program of tests apart, so the end of its output tells no total.
+        is_subtotal = not is_all and outcome == "passed" and each.invocation.program == "cargo test"
+        is_cut = any(words[0] in ("head", "tail") for words in step.filters)
+        counts = "" if is_subtotal and is_cut else output.counts_of(readings, each.text, is_all)
         started = _started(step, each.invocation)
         yield Check(
             started.line,
             started.directory,
             outcome,
             exit_code,
-            output.counts_of(readings, each.text, filters.shows_all(step, each.lines)),
+            counts,
             tuple(filter(None, (start_of(name, _MAX_NAME_CHARS) for name in names[:_MAX_NAMES]))),
             max(len(names) - _MAX_NAMES, 0),
             _runners(each),
