@@ -69,6 +69,13 @@ class GitCall(NamedTuple):
         return self.opens or bool(self.verbs & {*_COMMITTING, "push", "reset", "pr merge", "mr merge"})
 
 
+def verb_of(step: Step) -> str:
+    """What a step asks of Git or of a forge's tool, such as "commit" or "pr merge"; else nothing."""
+    # A quoted value, as in `-c user.name='A B'`, may hold spaces.
+    found = _VERB.match(" ".join(word.replace(" ", "_") for word in step.words))
+    return found[1] or found[2] if found else ""
+
+
 def git_call(call: ToolCalled) -> GitCall | None:
     """What is needed to read the call's result, if it runs Git or a forge's tool."""
     line = call.command
@@ -77,9 +84,7 @@ def git_call(call: ToolCalled) -> GitCall | None:
     if not any(program in line for program in ("git ", "gh ", "glab ")):
         return None
     script = read_line(line)
-    by_step = {
-        step: found[1] or found[2] for step in script.steps if (found := _VERB.match(" ".join(step.words)))
-    }
+    by_step = {step: verb for step in script.steps if (verb := verb_of(step))}
     by_step = {step: verb for step, verb in by_step.items() if "--dry-run" not in step.words}
     verbs = frozenset(by_step.values())
     switches = [step for step, verb in by_step.items() if verb in ("checkout", "switch")]

@@ -6,7 +6,6 @@ Somebody else could have written during a long command, so such a one also has t
 """
 
 import os
-import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from dsh_handoff.brief.checks.shell import Step, read_line
+from dsh_handoff.brief.git_output import verb_of
 from dsh_handoff.git import GitCommit
 from dsh_handoff.sessions import events as ev
 
@@ -54,8 +54,6 @@ _LOOKING_VERBS = frozenset(
 _CHECKOUT_VERBS = frozenset({"checkout", "merge", "pull", "rebase", "reset", "switch"})
 _REMOVING = frozenset({"rm", "mv", "unlink", "-delete", "del", "Remove-Item", "Move-Item"})
 _COMMIT_VERBS = frozenset({"am", "cherry-pick", "commit", "revert"})
-# "git merge", "HUSKY=0 git -C api -c user.name=A commit"
-_GIT_VERB = re.compile(r"(?:\S+=\S* )*git(?: -[Cc] \S+| --\S+)* ([a-z-]+)")
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class Run:
 
     @cached_property
     def git_verbs(self) -> frozenset[str]:
-        return frozenset(filter(None, map(_git_verb, self._steps)))
+        return frozenset(filter(None, map(verb_of, self._steps)))
 
     @cached_property
     def only_looks(self) -> bool:
@@ -145,14 +143,8 @@ def only_looks(line: str) -> bool:
 
 def _only_looks(step: Step) -> bool:
     programs = {words[0] for words in step.filters} | ({step.words[0]} - {"git"})
-    looks = programs <= _LOOKING_PROGRAMS and (step.words[0] != "git" or _git_verb(step) in _LOOKING_VERBS)
+    looks = programs <= _LOOKING_PROGRAMS and (step.words[0] != "git" or verb_of(step) in _LOOKING_VERBS)
     return looks and step.output_file in ("", "/dev/null")
-
-
-def _git_verb(step: Step) -> str:
-    # A quoted value may hold spaces.
-    found = _GIT_VERB.match(" ".join(word.replace(" ", "_") for word in step.words))
-    return found[1] if found else ""
 
 
 def _changed_at(path: str) -> float:

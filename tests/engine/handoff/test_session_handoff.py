@@ -80,6 +80,7 @@ def test_every_preset_gets_the_policy_the_note_and_the_tool(host, preset):
 
 
 def test_the_transcript_holds_the_session_and_no_injected_context(session):
+    session.host.configure(restoreAfterCompaction=False)  # So that only the log has the early turn.
     (session.workspace / "AGENTS.md").write_text("Injected house rule.")
     session.prompt(
         "Typed by a person.",
