@@ -6,14 +6,9 @@ import re
 from dsh_handoff.sessions import events as ev
 from tests.agents.model import Call, Reply
 from tests.agents.terminal import CLEAR_LINE, ESCAPE, UP
-from tests.sessions.samples import changes, failed_edits, only, outcomes
+from tests.sessions.samples import changes, failed_edits, only, outcomes, said
 
 SHIFT_TAB = "\x1b[Z"
-
-
-def said(events):
-    assert not only(events, ev.Unreadable)
-    return [event.text for event in only(events, ev.UserSaid, ev.Answered)]
 
 
 def patch(*lines):
