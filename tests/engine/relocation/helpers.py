@@ -59,7 +59,11 @@ def briefs(session):
 
 
 def pwd(session):
-    session.prompt("Where are you?", bash("pwd"), "There.")
+    # Just after a move has ended, the session is still held, and counts as idle with this prompt queued.
+    turns = len(session.events("turn/end"))
+    session.send("Where are you?", bash("pwd"), "There.")
+    wait_until(lambda: len(session.events("turn/end")) > turns, "the turn to end")
+    session.wait_idle()
     assert session.last_turn_completed()
     return Path(session.tool_results()[-1]["text"].strip())
 
