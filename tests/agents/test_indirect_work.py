@@ -78,6 +78,13 @@ def test_the_start_of_its_output_is_no_pass(tmp_path, brief_of):
     assert "`go test ./...`: passed (2 packages ok)" in brief_of(read(tmp_path, log.records))
 
 
+def test_its_file_shows_a_pass_only_when_it_is_read_to_the_end(tmp_path, brief_of):
+    log = claude("go test ./... | cat").user(ENDED).tool("Read", {"file_path": FILE}, "1\tok  \ta\t0.1s")
+    assert "outcome unknown" in brief_of(read(tmp_path, log.records))
+    log.tool("Read", {"file_path": FILE}, "1\tok  \ta\t0.1s\n2\t\n3\t[exited with code 0]\n4\t")
+    assert "`go test ./...`: passed" in brief_of(read(tmp_path, log.records))
+
+
 def test_a_stopped_command_no_longer_runs(tmp_path, brief_of):
     log = claude().tool("TaskStop", {"task_id": "b1"}, "Successfully stopped task: b1")
     assert "still running" not in brief_of(read(tmp_path, log.records))

@@ -223,7 +223,7 @@ def _ended(
         ref=ref,
         outcome="exited" if exit_code is not None else "failed" if result.failed else "unknown",
         exit_code=exit_code,
-        output_end=_ending(result.text) if has_failure else "",
+        output_end=_ending(result.text) if has_failure and (has_end or result.failed) else "",
         ended_at=result.time,
         checks=checks,
         # Counted from its start: a background command does not see the edits made while it ran.

@@ -64,10 +64,13 @@ def test_history_under_another_header_keeps_its_own_directory(session, workspace
 
 
 def test_a_background_command_ends_with_its_exit_code(session):
-    session.prompt("Build", bash("sleep 0.3; exit 4", run_in_background=True))
+    session.prompt("Build", bash("sleep 0.3; echo 3 failed; exit 4", run_in_background=True))
     events = stored(session, lambda events: 4 in outcomes(events).values())
     assert [result.running for result in only(events, ev.ToolReturned)] == [True, False]
     assert only(events, ev.UserSaid) == [ev.UserSaid("Build")]
+    started = only(events, ev.ToolReturned)[0]
+    session.prompt("Read it", call("job_output", job_id=started.text.split()[-1]), "The end.")
+    assert only(stored(session), ev.CommandPrinted) == [ev.CommandPrinted(started.id, "3 failed", True, True)]
 
 
 def test_calls_inside_run_code(host, workspace):

@@ -14,6 +14,8 @@ STOPPING_TOOLS = ("TaskStop", "KillShell", "KillBash")
 
 _NOTIFIED_EXIT = re.compile(r"exit code (\d{1,10})\)?\Z")
 _OUTPUT_FILE = re.compile(r"[/\\]tasks[/\\](\w+)\.output\b")
+# A file that was read from its first line to "[exited with code 0]", which Claude Code adds.
+_READ_WHOLE = re.compile(r" *1[→\t].*\[exited with code \d+\][\s\d→]*", re.DOTALL)
 _LINE_NUMBER = re.compile(r"^ *\d+[→\t]", re.MULTILINE)
 
 
@@ -55,7 +57,9 @@ class Background:
         named = set(_OUTPUT_FILE.findall(call.command or "".join(call.reads))) if self._calls else set()
         if len(named) == 1 and (started := self._calls.get(named.pop())):
             if not call.command:
-                yield CommandPrinted(started, _LINE_NUMBER.sub("", text))
+                yield CommandPrinted(
+                    started, _LINE_NUMBER.sub("", text), is_last=bool(_READ_WHOLE.fullmatch(text))
+                )
             elif only_step(call.command):
                 yield CommandPrinted(started, text)
 
