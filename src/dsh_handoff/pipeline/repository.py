@@ -1,7 +1,7 @@
 """What the files on disk add to the log: changes made by any program, and key files that do not exist."""
 
 import os
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from dsh_handoff.store.store import Baseline, Store
 
 # DSH logs times in whole milliseconds.
 _CLOCK_SLACK = 0.002
+# Git abbreviates a hash to at least this many.
+_HASH_DIGITS = 7
 
 
 def baseline_of(store: Store, session: SessionInfo) -> Baseline | None:
@@ -70,7 +72,7 @@ class OnDisk:
             # Git has the last word on what happened, and the log on the order.
             files=tuple((since.own | files | gone | since.own).values()),
             other_changes=tuple(since.others.values()),
-            commits=merged_commits(since.commits, _with_hashes(ledger.commits, since.commits)),
+            commits=_all_commits(ledger.commits, since.commits),
             commands=tuple(
                 replace(command, edited_since=True)
                 if 0 < command.ended_at < last_edit - _CLOCK_SLACK
@@ -126,10 +128,14 @@ class OnDisk:
         )
 
 
-def _with_hashes(logged: Iterable[Commit], by_git: Iterable[Commit]) -> Iterator[Commit]:
-    """The log knows more of a commit than Git tells here, but of a quiet one not the hash."""
+def _all_commits(logged: Iterable[Commit], by_git: Sequence[Commit]) -> tuple[Commit, ...]:
+    """Both, in Git's order. The log knows more of a commit than Git tells here, but not always its hash."""
     ids = {commit.subject: commit.id for commit in by_git}
-    return (replace(commit, id=commit.id or ids.get(commit.subject, "")) for commit in logged)
+    with_hashes = (replace(commit, id=commit.id or ids.get(commit.subject, "")) for commit in logged)
+    places = {commit.id[:_HASH_DIGITS]: place for place, commit in enumerate(by_git)}
+    return tuple(
+        sorted(merged_commits(by_git, with_hashes), key=lambda each: places.get(each.id[:_HASH_DIGITS], -1))
+    )
 
 
 def _is_own_path(name: str, listed: str) -> bool:
