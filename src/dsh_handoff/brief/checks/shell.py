@@ -79,7 +79,7 @@ def joined(directory: str, path: str) -> str:
 class _Parser:
     def __init__(self, line: str, directory: str, depth: int) -> None:
         tokens = tokens_of(line)
-        self._waiting = tokens[::-1] if len(tokens) <= _MAX_TOKENS else []
+        self._waiting = list(reversed(tokens)) if len(tokens) <= _MAX_TOKENS else []
         self._steps: list[Step] = []
         self._directory = self._directory_before = directory
         self._depth = depth

@@ -1,6 +1,7 @@
 """Splitting a shell line into words, operators and redirections. Nothing is expanded."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 # Such as <<'EOF' or <<-END, but not the here-string <<<.
@@ -28,7 +29,8 @@ class Token(NamedTuple):
     value: str = ""  # Without its quotes. For a redirection, the file.
 
 
-def tokens_of(line: str) -> list[Token]:
+@lru_cache(maxsize=16)  # A line is read for its checks, its edits and its commits in turn.
+def tokens_of(line: str) -> tuple[Token, ...]:
     tokens = []
     for found in _TOKEN.finditer(without_heredocs(line)):
         if found["word"]:
@@ -37,7 +39,7 @@ def tokens_of(line: str) -> list[Token]:
             tokens.append(Token("operator", found["operator"]))
         elif found["redirection"]:
             tokens.append(Token("redirection", found["redirection"], _unquoted(found["file"] or "")))
-    return tokens
+    return tuple(tokens)
 
 
 def without_heredocs(line: str) -> str:
