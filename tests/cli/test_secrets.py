@@ -11,6 +11,8 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
+from dsh_handoff.store.store import Store
+from dsh_handoff.store.transcript import encode_passage
 from tests.sessions.samples import Claude, write
 
 
@@ -180,3 +182,13 @@ def test_a_project_named_like_its_password_keeps_its_name(hop, tmp_path, monkeyp
         assert listing in transcript(created)
         assert f"Fix {name}." in created["brief"]
         assert created["transcriptPath"] in created["brief"]
+
+
+def test_a_late_secret_leaves_the_passages_that_a_compaction_set_aside(hop, home, written):
+    secret = secrets.token_hex(16)
+    first = hop("Deploy.", ("ls", "a.py"))
+    files = Store(home / ".dsh/dsh-handoff").layout.handoff(first["id"])
+    files.superseded.write_bytes(encode_passage("aaaaaa#1", "bash call", f"./deploy.sh {secret}"))
+    hop(first["brief"], ("cat .env", f"API_KEY={secret}"))
+    assert b"./deploy.sh <redacted:secret>" in files.superseded.read_bytes()
+    assert secret.encode() not in written()

@@ -24,7 +24,7 @@ def sweep_earlier(store: Store, handoff: Handoff, redactor: Redactor, copies_fol
         for earlier in (*store.chain(handoff.parents), *store.handoffs(handoff.source.id)):
             if earlier.id != handoff.id:
                 files = store.layout.handoff(earlier.id)
-                _sweep([files.transcript, files.contents, files.brief], redactor)
+                _sweep([files.transcript, files.superseded, files.contents, files.brief], redactor)
                 _sweep(_copies(earlier, copies_folder), redactor)
                 if _holds_a_secret(files.sections, redactor):
                     with store.lock(f"sections of {earlier.id}"):  # A forwarded result may be added to them.

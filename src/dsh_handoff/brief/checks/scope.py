@@ -27,6 +27,7 @@ _SHOWS_WITH_NO_VALUE = (
     r"|no-header|no-cov|offline|no-daemon|nocapture|failfast|fix|write|noEmit|runInBand|disable-warnings)"
 )
 _TAKES_VALUE = re.compile(f"{_SELECTS}|{_SHOWS}|-p|-pl|-c|--?(?:tags|features|config|project|package|filter)")
+_BY_NAME = re.compile(r"-(?:run|k|t)=([\w|]+)")
 _INCIDENTAL_VARIABLE = re.compile(r"(?:CI|TERM|TZ|PYTHON\w*|\w*(?:CACHE|COLOR|PATH|DIR|LOG|DEBUG|TRACE)\w*)=")
 
 
@@ -129,7 +130,7 @@ def _selects_no_less(ours: frozenset[str], theirs: frozenset[str]) -> bool:
 
 
 def _matches_no_less(our: str, their: str) -> bool:
-    ours, theirs = (re.fullmatch(r"-(?:run|k|t)=([\w|]+)", selector) for selector in (our, their))
+    ours, theirs = _BY_NAME.fullmatch(our), _BY_NAME.fullmatch(their)
     if not ours or not theirs:
         return our == their
     return all(any(part in name for part in ours[1].split("|")) for name in theirs[1].split("|"))

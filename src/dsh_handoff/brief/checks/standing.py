@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,6 +14,8 @@ from dsh_handoff.brief.commands import Command
 
 # Such a task, unlike `test:unit`, is taken to run all of a project's tests or lints.
 _WHOLE_TASK = re.compile(r"(?:.*/)?<(?:tests?|lint|check|ci|verify|test[:_-](?:all|ci))>")
+# A run of single tests is held against so many standing results, since against all the time is quadratic.
+_NARROW_REACH = 25
 
 
 class Run(NamedTuple):
@@ -39,11 +42,16 @@ def runs_of(commands: Sequence[Command], root: str | None) -> list[Run]:
 
 def standing(runs: Sequence[Run]) -> list[Run]:
     """The latest word on each check, oldest first."""
-    kept: list[Run] = []
+    kept: dict[Scope, Run] = {}
     for run in runs:
-        if run.scope and not any(_outlives(earlier, run) for earlier in kept):
-            kept = [*(earlier for earlier in kept if not _replaces(run, earlier)), run]
-    return kept
+        if not run.scope or (run.scope in kept and _outlives(kept[run.scope], run)):
+            continue
+        kept.pop(run.scope, None)
+        for scope in list(islice(reversed(kept), _NARROW_REACH if run.is_narrow else None)):
+            if _replaces(run, kept[scope]):
+                del kept[scope]
+        kept[run.scope] = run
+    return list(kept.values())
 
 
 def last_word_on(run: Run, runs: Sequence[Run]) -> Run:
