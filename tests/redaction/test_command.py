@@ -27,6 +27,13 @@ def test_other_bytes_are_unchanged(command, made_up):
     assert process.returncode == 0
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_is_refused_and_not_copied(command, made_up, encoding):
+    with command() as process:
+        output, _ = process.communicate(f"\ufeffpassword={made_up(12)}\r\n".encode(encoding))
+    assert (output, process.returncode) == (b"", 2)
+
+
 def test_each_line_comes_out_before_the_next_goes_in(command, made_up):
     password = made_up(12)
     exchange = [

@@ -1,5 +1,6 @@
 """`dsh-handoff redact`: a filter from standard input to standard output."""
 
+import codecs
 import os
 import sys
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 import click
 
 from dsh_handoff.cli.output import start_loading_scanner
+from dsh_handoff.errors import BadInput
 from dsh_handoff.redaction import local_redactor
 
 _READ_BYTES = 1 << 20
@@ -25,8 +27,12 @@ def command() -> None:
 
 
 def _whole_lines(descriptor: int) -> Iterator[str]:
-    pending = bytearray()
+    pending, is_start = bytearray(), True
     while chunk := os.read(descriptor, _READ_BYTES):
+        # Windows PowerShell writes this, and no rule would see a secret in it.
+        if is_start and chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise BadInput("The input is UTF-16, so nothing was written. Convert it to UTF-8 first.")
+        is_start = False
         lines, newline, rest = chunk.rpartition(b"\n")
         if newline:
             yield (pending + lines + newline).decode("utf-8", "surrogateescape")
