@@ -19,7 +19,7 @@ from dsh_handoff.sessions import events as ev
 from dsh_handoff.store.store import Store
 from tests.engine.panel.routes import answer, ask
 from tests.support import Reply, bash, wait_until
-from tests.support.handoffs import hand_off, journal, started, successors, until_asked
+from tests.support.handoffs import hand_off, journal, section, started, successors, until_asked
 
 
 @pytest.mark.parametrize(("method", "path"), [("POST", "handOff"), ("GET", "client/main.js")])
@@ -75,7 +75,8 @@ def test_preview_writes_nothing_and_shows_no_secret(host, session):
     narrative = ask(host, "status", sessionId=session.id)["narrative"]
     assert token not in json.dumps([preview, narrative])
     assert narrative["text"].startswith("## State\nUsed <redacted:")
-    assert sum(preview["redacted"].values()) == preview["brief"].count("<redacted:api") >= 3
+    quoted_again = section(preview["brief"], "Where things stand").count("<redacted:api")
+    assert sum(preview["redacted"].values()) == preview["brief"].count("<redacted:api") - quoted_again >= 3
     assert (session.events("user/message"), session.events("assistant/message")) == messages
     assert not journal(host, session)
     assert not (session.workspace / ".dsh").exists()

@@ -38,12 +38,17 @@ def answer(
 ) -> object:
     session = calls.string(event, "sessionId")  # A subagent has one of its own, and no log by that name.
     note = cache_folder() / "compacting" / session
-    if not is_name(session) or not ("trigger" in event or note.exists()) or not (log := open_log(session)):
+    if not is_name(session) or not ("trigger" in event or note.exists()):
         return None
+    log = open_log(session)
     if "trigger" in event:
-        if not note.exists():
+        # Early in a session, the log may not be on disk yet.
+        is_own = log or Path(calls.string(event, "transcriptPath")).parent.name == session
+        if is_own and not note.exists():
             make_private_folder(note.parent)
-            write_whole(note, str(log.size).encode())
+            write_whole(note, str(log.size if log else 0).encode())
+        return None
+    if log is None:
         return None
     ended = _compactions_ended(log, note)
     if not ended:
