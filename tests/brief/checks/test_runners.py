@@ -54,6 +54,7 @@ def test_the_verdict_is_the_same_with_and_without_its_exit_code(name):
 def test_no_filter_makes_a_failure_a_pass(name):
     filters = [f"{program} -{lines}" for program in ("head", "tail") for lines in (1, 2, 3, 5, 8, 12)]
     filters += ["grep -i pass", "grep '^ok'", "grep -vi fail", "grep -c .", "sort | tail -2", "grep nothing"]
+    filters += ["grep -vi error", "grep problem", "grep -E 'result|FAILED'", "grep OK", "grep -w 'fail 0'"]
     assert [through for through in filters if piped(name, through).outcome == "passed"] == []
 
 

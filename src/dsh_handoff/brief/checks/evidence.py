@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from dsh_handoff.brief.checks import filters, output
 from dsh_handoff.brief.checks.invocation import Invocation
 from dsh_handoff.brief.checks.parts import Part
-from dsh_handoff.brief.checks.runners import RUNNERS, TASK_FAILED
+from dsh_handoff.brief.checks.runners import RUNNERS, TASK_FAILED, Runner
 from dsh_handoff.brief.checks.shell import ASKS_A_QUESTION, Step
 
 # After the last sign of a pass, any of these leaves the matter open. "0 errors" and "pkg/errors" do not.
@@ -126,7 +126,7 @@ def _share_out(found: list[Evidence]) -> None:
     """Where one runner ran several times and printed a summary each time, each run gets its own."""
     for runner in {each.invocation.runner for each in found}:
         runs = [each for each in found if runner and each.invocation.runner == runner]
-        if runner is None or runner.failure_word or len(runs) < 2 or not runs[0].readings:
+        if runner is None or runner.failure_words or len(runs) < 2 or not runs[0].readings:
             continue
         ends = sorted(runs[0].readings[0].counts)
         # One run of Bun's prints two lines of counts, of which only one is a verdict.
@@ -157,15 +157,32 @@ def _prints_pass(evidence: Evidence) -> bool:
         is_preparation = not invocation.runner and invocation.kind == "test" and runner.kind != "test"
         if not reading.passes or (is_preparation and not reading.counts):
             continue
-        is_last_word = invocation.runner and not runner.failure_word
+        if _may_hide_a_gate(evidence, runner):
+            return False
+        is_doubtful = runner.doubtful and re.search(runner.doubtful, evidence.text)
+        is_last_word = invocation.runner and not runner.failure_words and not is_doubtful
         if is_last_word and evidence.is_followed:
             return True
-        if is_last_word or (
-            not step.in_background and filters.would_show(step, runner.failure_word, evidence.lines)
-        ):
+        if is_last_word or _would_show_a_failure(evidence, runner):
             last = max(sign.end for each in evidence.readings for sign in each.passes)
             return not _TROUBLE.search(evidence.text[last:].partition("\n")[2])
     return False
+
+
+def _would_show_a_failure(evidence: Evidence, runner: Runner) -> bool:
+    step, words = evidence.step, runner.failure_words or ("",)
+    is_seen = not step.in_background and step.errors != "hidden"
+    return is_seen and all(filters.would_show(step, word, evidence.lines) for word in words)
+
+
+def _may_hide_a_gate(evidence: Evidence, runner: Runner) -> bool:
+    step, gate = evidence.step, runner.gate
+    if not gate or not any(word.startswith(gate.option) for word in evidence.invocation.arguments):
+        return False
+    reaches_it = filters.shows_all(step, evidence.lines) or re.search(gate.above, evidence.text, re.MULTILINE)
+    return not (
+        reaches_it and step.errors != "hidden" and filters.would_show(step, gate.line, evidence.lines)
+    )
 
 
 def _is_silent_pass(evidence: Evidence, rivals: list[Evidence]) -> bool:
@@ -185,7 +202,7 @@ def _is_silent_pass(evidence: Evidence, rivals: list[Evidence]) -> bool:
         return bool(started) and is_all and not _BANNER.sub("", text).strip()
     if not runner.is_quiet:
         return False
-    is_others = any(_places_of_passes(rival) for rival in rivals) and not any(
+    is_others = any(_places_of_passes(rival) for rival in rivals if rival is not evidence) and not any(
         rival.failures for rival in rivals
     )
     return not text.strip() or (is_others and not _TROUBLE.search(evidence.text))

@@ -4,8 +4,8 @@ import re
 
 from dsh_handoff.brief.checks.shell import Step, Words
 
-# "tee out.txt", "cut -c1-200"
-_KEEPS_ALL = re.compile(r"(?:cat|tee)(?: .*)?|cut -c ?1?-\d{2,}", re.DOTALL)
+# "tee out.txt", "cut -c1-200", or the `echo` of a variable that holds the output
+_KEEPS_ALL = re.compile(r"(?:cat|tee)(?: .*)?|echo|printf %s(?:\\n)?|cut -c ?1?-\d{2,}", re.DOTALL)
 _GREPS = ("grep", "egrep", "rg")
 _DEFAULT_LINES = 10
 # Agents trim blank lines from both ends of the output, so more may have come through than is seen.

@@ -9,6 +9,16 @@ from typing import Literal, NamedTuple
 Kind = Literal["test", "lint", "build"]
 
 
+class Gate(NamedTuple):
+    """A threshold that fails a run whose summary reads as a pass."""
+
+    option: str  # How the argument starts that turns it on.
+    line: str  # What it prints when it fails the run.
+    above: str = (
+        ""  # Where it stands before the summary, a line above it, so that a `tail` is seen to reach it.
+    )
+
+
 class Runner(NamedTuple):
     command: str  # The program and its subcommand. `aliases` matches the other spellings.
     kind: Kind
@@ -19,8 +29,10 @@ class Runner(NamedTuple):
     places: str = ""  # Its group names what failed, once something else has shown that the run did.
     tally: tuple[tuple[str, str], ...] = ()  # Where there is no summary: a word, and the lines to count.
     is_quiet: bool = False  # It prints nothing when it passes.
-    # Set where `passed` covers only a part of the run: the word by which a failure would show.
-    failure_word: str = ""
+    # Set where `passed` covers only a part of the run: the words by which each kind of failure would show.
+    failure_words: tuple[str, ...] = ()
+    gate: Gate | None = None
+    doubtful: str = ""  # A pass that a test could print too. It counts only at the very end of the output.
 
 
 _GO_ERROR = r"^(?:vet: )?(?:\./)?(\S+\.go:\d+):\d+: "  # calc/calc.go:3:17: undefined: missing
@@ -43,12 +55,18 @@ RUNNERS = (
             r"^FAIL Required test coverage|^!+ KeyboardInterrupt|^INTERNALERROR>",
             r"^ImportError while loading conftest|^ERROR: (?:usage|file or directory not found|not found): ",
         ),
+        gate=Gate(
+            "--cov",
+            "FAIL Required test coverage of 90% not reached. Total coverage: 75.00%",
+            above=r"^TOTAL |^Required test coverage|^Coverage \w+ written to |^_+ coverage: ",
+        ),
     ),
     Runner(
         "unittest",
         "test",
         summary=r"^Ran \d+ tests?(?= in [\d.]+s$)|^FAILED \((?:failures|errors)=.*",
         passed=r"^Ran [1-9].*\n+OK(?: \(.*\))?$|\A\n?OK(?: \(.*\))?\s*\Z",
+        doubtful=r"\A\s*OK\b",
         failed=(r"^(?:FAIL|ERROR): (\w+) \([\w.]+\)",),
     ),
     Runner(
@@ -70,7 +88,7 @@ RUNNERS = (
             ("passed", r"^--- PASS: "),
             ("packages ok", r"^ok +\t(?!.*no tests to run)"),
         ),
-        failure_word="FAIL",
+        failure_words=("FAIL",),
     ),
     Runner("go build", "build", failed=(_GO_ERROR,), tally=(("errors", _GO_ERROR),), is_quiet=True),
     Runner("go vet", "lint", failed=(_GO_ERROR,), tally=(("errors", _GO_ERROR),), is_quiet=True),
@@ -94,7 +112,7 @@ RUNNERS = (
             r"^error: (?:test failed|\d+ targets? failed)",
             _RUST_ERROR,
         ),
-        failure_word="FAILED",
+        failure_words=("FAILED", "error: test failed"),  # One that aborts prints no result.
     ),
     Runner(
         "cargo build", "build", aliases="cargo check", passed=r"^ *Finished .*target", failed=(_RUST_ERROR,)
@@ -106,16 +124,22 @@ RUNNERS = (
         summary=r"^Tests: +\d.*(?=, \d+ total)",
         # No test fails in a suite that does not load, so only this line can tell a pass.
         passed=r"^Test Suites: (?:\d+ skipped, )?\d+ passed",
-        failed=(r"^  ● (.+ › .+)$", r"^Test Suites: \d+ failed", r"^Jest: .*threshold.* not met"),
+        failed=(
+            r"^  ● (.+ › .+)$",
+            r"^Test Suites: \d+ failed",
+            r"^Jest: .*(?:threshold.* not met|not meet)",
+        ),
         places=r"^FAIL +(\S+)",
+        gate=Gate("--coverage", 'Jest: Coverage does not meet "global" threshold', above=r"^-+\|-"),
     ),
     Runner(
         "vitest",
         "test",
         summary=r"^ *(?:Tests|Errors)  \d.*",
         passed=r"^ *Test Files  \d+ passed",
-        failed=(r"^ ?FAIL  (\S.*)$", r"^ *Test Files  \d+ failed"),
-        failure_word="Errors  1 error",  # An unhandled rejection fails a run whose tests all passed.
+        failed=(r"^ ?FAIL  (\S.*)$", r"^ *Test Files  \d+ failed", r"^ERROR: Coverage for "),
+        failure_words=("Errors  1 error",),  # An unhandled rejection fails a run whose tests all passed.
+        gate=Gate("--coverage", "ERROR: Coverage for lines does not meet global threshold"),
     ),
     Runner(
         "node --test",
@@ -126,8 +150,9 @@ RUNNERS = (
         failed=(
             r"^ *not ok \d+ - (?!.*# TODO)(.+)$",
             r"^test at .*\n✖ (.+) \([\d.]+ms\)$",
-            r"^✖ failing tests",
+            r"^✖ failing tests|^[ℹ#] Error: .* coverage does not meet",
         ),
+        gate=Gate("--test-coverage-", "ℹ Error: line coverage does not meet threshold"),
     ),
     Runner(
         "bun test",
@@ -142,7 +167,7 @@ RUNNERS = (
         summary=r"^ *\d+ (?:passing(?= \()|failing$|pending$)",
         passed=r"^ *\d+ passing \(",
         places=r"^    +\d+\) (.+)$",
-        failure_word="failing",
+        failure_words=("failing",),
     ),
     Runner(
         "mvn",
@@ -220,6 +245,7 @@ RUNNERS = (
             r"^(\S+)\n(?: +\d+:\d+ +warning .*\n){0,50} +\d+:\d+ +error ",
             r"^ESLint found too many warnings",
         ),
+        gate=Gate("--max-warnings", "ESLint found too many warnings (maximum: 0)."),
         is_quiet=True,
     ),
     Runner(
@@ -230,7 +256,7 @@ RUNNERS = (
         passed=r"^Checked [1-9]\d* files? in ",
         failed=(r"^ *× Some (?:errors|warnings) were emitted",),
         places=r"^(\S+\.\w+)\S* (?:lint/|format |parse |assist/|organizeImports )",
-        failure_word="error",
+        failure_words=("error",),
     ),
     Runner(
         "prettier --check",

@@ -19,6 +19,7 @@ _MAX_DEPTH = 20
 _CLOSER = {"(": ")", "{": "}", "if": "fi", "for": "done", "while": "done", "until": "done", "case": "esac"}
 _INNER_KEYWORDS = frozenset({"then", "elif", "else", "do"})
 _SHELL_WITH_SCRIPT = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh -[a-z]*c[a-z]*")  # Such as `/bin/bash -lc`.
+_CAPTURE = re.compile(r'(\w+)="?\$\((?!\()(.*)\)"?', re.DOTALL)  # out=$(pytest 2>&1)
 _NEVER_FAIL = frozenset({"echo", "printf", "true", ":", "export", "set", "tail", "head", "tee", "cat", "wc"})
 
 # To these, exit 1 is only the answer "no".
@@ -185,6 +186,12 @@ class _Parser:
             return Status()
         if self._depth < _MAX_DEPTH and _SHELL_WITH_SCRIPT.fullmatch(" ".join(words[-3:-1])):
             inner = _Parser(words[-1], self._directory, self._depth + 1).script(after)
+            self._steps += inner.steps
+            return inner.status
+        if self._depth < _MAX_DEPTH and len(tokens) == 1 and (capture := _CAPTURE.fullmatch(tokens[0].text)):
+            inner = _Parser(capture[2], self._directory, self._depth + 1).script(after)
+            for each in inner.steps:
+                each.output_file = each.output_file or f"${capture[1]}"  # The variable serves as a file does.
             self._steps += inner.steps
             return inner.status
         step = Step(words, " ".join(token.text for token in tokens), self._directory, after, self._previous)
