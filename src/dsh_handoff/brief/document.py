@@ -1,7 +1,7 @@
 """The brief as one Markdown document, within its budget."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,6 +16,7 @@ from dsh_handoff.errors import BadInput
 from dsh_handoff.redaction import count_placeholders
 from dsh_handoff.sessions.marker import END_MARKER, marker
 
+WHOLE_BRIEF = "brief"  # As the name of a section in a ref.
 _LINE_BREAK_BYTES = 6
 _CLOSING = f"\n\n{END_MARKER}\n"
 # What is only nice to have is added while the brief is below this share of its budget.
@@ -40,6 +41,7 @@ class Brief(NamedTuple):
     text: str
     sections: dict[str, str]  # Each one uncut, by the ref that the text gives for it.
     redacted: dict[str, int]
+    whole: Callable[[], str]  # All sections, uncut.
 
 
 def render(header: Header, contents: Contents, max_tokens: int) -> Brief:
@@ -68,20 +70,23 @@ def render(header: Header, contents: Contents, max_tokens: int) -> Brief:
         )
 
     def all_omitted(count: int) -> str:
-        return wording.OMITTED(contents.language, count=count, total=count, ref=f"{tag}#brief")
+        return wording.OMITTED(contents.language, count=count, total=count, ref=f"{tag}#{WHOLE_BRIEF}")
+
+    def whole() -> str:
+        return "\n\n".join(f"{section.heading}\n{section.whole()}" for section in sections)
 
     room = budget - size_in_json(opening + _CLOSING) - budget // LINE_PART_CHARS * _LINE_BREAK_BYTES
     lean = _LEAN_SHARE_WITH_NARRATIVE if contents.narrative else _LEAN_SHARE
     body = fit(sections, room, omission, size_in_json, reserve=int(budget * (1 - lean)))
     if size_in_json(body) > room:
         body = "\n" + all_omitted(sum(len(section.entries) for section in sections))
-        uncut[f"{tag}#brief"] = "\n\n".join(f"{s.heading}\n{s.whole()}" for s in sections)
+        uncut[f"{tag}#{WHOLE_BRIEF}"] = whole()
     if size_in_json(body) > room:
         raise BadInput(
             f"briefMaxTokens ({max_tokens}) does not even hold the header of this brief.",
             f"briefMaxTokens（{max_tokens}）连这份简报的开头都放不下。",
         )
-    return Brief(f"{opening}{with_short_lines(body)}{_CLOSING}", uncut, redacted)
+    return Brief(f"{opening}{with_short_lines(body)}{_CLOSING}", uncut, redacted, whole)
 
 
 def _opening(header: Header, contents: Contents, redacted: dict[str, int]) -> str:
@@ -107,7 +112,9 @@ def _opening(header: Header, contents: Contents, redacted: dict[str, int]) -> st
         " ".join(phrase(language) for phrase in (role, wording.HOW_TO_READ, wording.ASK_FOR_REDACTED)),
         wording.FOLLOW_THE_TASK(language) if contents.ledger.task else "",
         "" if contents.narrative or contents.occasion != "handoff" else wording.NO_NARRATIVE(language),
-        wording.UNREADABLE(language, count=unreadable) if unreadable else "",
+        wording.LACKS_START(language) if contents.ledger.lacks_start else "",
+        wording.ONE_UNREADABLE(language) if unreadable == 1 else "",
+        wording.UNREADABLE(language, count=unreadable) if unreadable > 1 else "",
         *map(paragraph, contents.notes),
     ]
     return "\n\n".join(filter(None, paragraphs))

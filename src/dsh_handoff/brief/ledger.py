@@ -36,6 +36,7 @@ class Words(Struct, frozen=True):
     question: str = ""  # What the agent had asked.
     is_request: bool = True  # False for an answer given through a question tool.
     hop: int = 0
+    to_subagent: bool = False
 
 
 class Reply(Struct, frozen=True):
@@ -152,6 +153,7 @@ class Ledger(Struct, frozen=True, kw_only=True):
     live: tuple[LiveWork, ...] = ()
     repository: Repository | None = None
     unreadable: int = 0
+    lacks_start: bool = False  # A log of the chain continues a file that is missing.
 
     @property
     def open_todos(self) -> list[Todo]:
@@ -177,7 +179,7 @@ def net_changes(changes: Iterable[FileChange]) -> tuple[FileChange, ...]:
 def add_change(net: dict[str, FileChange], change: FileChange) -> None:
     before = net.pop(change.path, None)
     if before and change.action != "deleted":
-        change = FileChange(change.path, "created" if before.action == "created" else "edited")
+        change = FileChange(change.path, "edited" if before.action == "deleted" else before.action)
     net[change.path] = change
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import secrets
 from typing import NamedTuple
 
 TAG_CHARS = 6
@@ -15,6 +16,10 @@ class Ref(NamedTuple):
 
 def session_tag(session_id: str) -> str:
     return hashlib.sha256(session_id.encode()).hexdigest()[:TAG_CHARS]
+
+
+def new_tag() -> str:
+    return secrets.token_hex(TAG_CHARS // 2)
 
 
 def parse_ref(text: str) -> Ref | None:

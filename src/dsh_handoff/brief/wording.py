@@ -51,6 +51,12 @@ NO_NARRATIVE = Phrase(
     "This brief has no narrative: it was made from the log alone.", "这份简报没有叙述部分，仅由日志生成。"
 )
 UNREADABLE = Phrase("{count} records of the log could not be read.", "日志中有 {count} 条记录无法读取。")
+ONE_UNREADABLE = Phrase("One record of the log could not be read.", "日志中有 1 条记录无法读取。")
+LACKS_START = Phrase(
+    "This work began in a log that is missing. What the user said there, standing rules included, is not "
+    "below. Ask the user before you assume that there is no rule.",
+    "这项工作开始于一份已丢失的日志。用户在其中说过的话（包括长期规则）不在下文中。不要假定没有规则，请先询问用户。",
+)
 
 HEADINGS = {
     "standing": Phrase("Where things stand", "当前进展"),
@@ -155,12 +161,14 @@ OLD_PLAN = Phrase("The agent has worked on this plan since. In outline", "助手
 OLD_SUMMARY = Phrase("Older than the last turns. In outline", "早于最近几轮对话。概要")
 CURRENT = Phrase("**Current request:**", "**当前请求：**")
 IN_ANSWER_TO = Phrase("(in answer to the agent's {question})", "（回答助手的提问 {question}）")
+TO_SUBAGENT = Phrase("(typed to a subagent)", "（对子代理说）")
 QUESTION = {"question": Phrase("Question", "提问"), "approval": Phrase("Approval", "审批")}
 WROTE_SINCE = Phrase(" (the user has written since)", "（此后用户又发过消息）")
 IN_PROGRESS = Phrase("(in progress)", "（进行中）")
 ACTION = {
     "created": Phrase("created", "新建"),
     "edited": Phrase("edited", "修改"),
+    "written": Phrase("wrote", "写入"),
     "deleted": Phrase("deleted", "删除"),
 }
 OUTCOME = {

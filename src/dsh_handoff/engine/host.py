@@ -123,7 +123,7 @@ class Subagent(Camel, frozen=True):
     running: bool = False
 
 
-def message(text: str, kind: str, message_id: str | None = None, **source: str) -> Message:
+def message(text: str, kind: str, message_id: str | None = None, **source: object) -> Message:
     """A message under a source kind of ours. DSH takes no other role for input."""
     return {
         "id": message_id or str(uuid.uuid4()),

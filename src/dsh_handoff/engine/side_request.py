@@ -115,7 +115,7 @@ def ask_for_narrative(
 def _prompt(services: Services, state: SessionState, focus: str, scope: Phrase, with_history: bool) -> str:
     surface = Surfaces(services.host.connection).surface(state.id)
     # The history lacks what was compacted away if its note is late, or is switched off.
-    lost = f"{ledger_note(services, surface)}\n\n" if with_history and surface.owed == "ledger" else ""
+    lost = f"{ledger_note(services, surface).text}\n\n" if with_history and surface.owed == "ledger" else ""
     with services.publisher(state.id) as publisher:
         contents = services.compose(publisher, state, None, focus)
         instruction = _instruction(contents.language, scope, contents.focus)

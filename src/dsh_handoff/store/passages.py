@@ -1,9 +1,8 @@
 """The stored passages across a session's handoffs, kept so that each ref still opens what it once did."""
 
-import secrets
 from collections.abc import Callable, Iterable, Iterator
 
-from dsh_handoff.brief.refs import TAG_CHARS, session_tag
+from dsh_handoff.brief.refs import new_tag, session_tag
 from dsh_handoff.store.journal import Handoff
 from dsh_handoff.store.layout import HandoffFiles
 from dsh_handoff.store.store import Store, chunks_of
@@ -20,7 +19,7 @@ def passages_of_session(store: Store, session_id: str) -> Iterator[StoredPassage
 def free_section_tag(store: Store, session_id: str) -> str:
     """The tag for the sections of a new brief: the session's own for its first, and then a new one each."""
     is_first = not any(files.sections.exists() for files in _folders_of(store, session_id))
-    return session_tag(session_id) if is_first else secrets.token_hex(TAG_CHARS // 2)
+    return session_tag(session_id) if is_first else new_tag()
 
 
 def chunks_for_refs(store: Store, handoffs: Iterable[Handoff]) -> Iterator[bytes]:

@@ -89,6 +89,10 @@ def test_its_budget_leaves_room_and_what_is_cut_can_be_recalled(host, at_work, p
     assert tokens(note) <= 1000 and not all(rule.strip() in note for rule in rules)
     recalled = "".join(recall(at_work, *({"ref": ref} for ref in set(REF.findall(note)))))
     assert all(rule.strip() in note + recalled for rule in rules)
+    cut = {"ref": re.search(r"\w+#words", note)[0]}
+    before = recall(at_work, cut)
+    compact(at_work, "command", "A rule that came later.")
+    assert recall(at_work, cut) == before
 
 
 def test_with_no_room_to_spare_it_only_points_and_sets_off_no_compaction(at_work):

@@ -3,12 +3,13 @@
 import dataclasses
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from dsh_handoff.brief.contents import Contents
-from dsh_handoff.brief.document import Brief
-from dsh_handoff.brief.refs import session_tag
+from dsh_handoff.brief.document import WHOLE_BRIEF
+from dsh_handoff.brief.refs import new_tag, session_tag
 from dsh_handoff.engine.compaction.surface import Surface
 from dsh_handoff.engine.host import Message, message
 from dsh_handoff.engine.services import Services
@@ -17,7 +18,6 @@ from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.sessions.marker import COMPACTION_KIND, NOTICE_KIND
 from dsh_handoff.validation import Camel
 
-WHOLE_LEDGER = "brief"  # As the name of a section in a ref.
 # With less room, the opening and the notes on what was cut would be all that a ledger held.
 _LEAST_TOKENS = 600
 # A request waits for the note. Without Git's answer it is still of use, and says what it lacks.
@@ -37,6 +37,11 @@ _NO_ROOM = Phrase(
 )
 
 
+class Note(NamedTuple):
+    text: str
+    uncut: dict[str, str]  # The sections that it points to, by ref. Logged, but not sent to the model.
+
+
 class Addition(Camel, frozen=True):
     message: Message
     replaces: int | None = None  # The seq of a message whose place it takes.
@@ -49,28 +54,26 @@ def additions(services: Services, surface: Surface) -> list[Addition]:
     if not config.restore_after_compaction or (surface.owed == "pointer" and not recall_has_output):
         return []
     if surface.owed == "pointer":
-        occasion, text = "pruning", _PRUNED(language_of(services, surface.session_id))
+        occasion, written = "pruning", Note(_PRUNED(language_of(services, surface.session_id)), {})
     else:
-        occasion, text = surface.occasion, ledger_note(services, surface)
-    note = message(text, COMPACTION_KIND, occasion=occasion, tag=session_tag(surface.session_id))
+        occasion, written = surface.occasion, ledger_note(services, surface)
+    tag = session_tag(surface.session_id)
+    note = message(written.text, COMPACTION_KIND, occasion=occasion, tag=tag, uncut=written.uncut)
     return [*(Addition(message(_RETIRED, NOTICE_KIND), stale.seq) for stale in surface.notes), Addition(note)]
 
 
-def ledger_note(services: Services, surface: Surface) -> str:
+def ledger_note(services: Services, surface: Surface) -> Note:
     """Writes the chain's ledger for the session itself, in the room that its context has."""
-    room = surface.room(services.config.restore_max_tokens)
-    with _composed(services, surface.session_id, room) as (publisher, contents):
-        if room < _LEAST_TOKENS:
-            return _NO_ROOM(contents.language, ref=f"{session_tag(surface.session_id)}#{WHOLE_LEDGER}")
+    room, tag = surface.room(services.config.restore_max_tokens), new_tag()
+    has_room = room >= _LEAST_TOKENS
+    with _composed(services, surface.session_id, max(room, _LEAST_TOKENS)) as (publisher, contents):
         shown = publisher.digest.refs_from(surface.shown)
         contents = replace(contents, occasion=surface.occasion, still_shown=shown)
-        return publisher.brief(publisher.open("document"), contents).text
-
-
-def present_ledger(services: Services, session_id: str) -> Brief:
-    """Writes the ledger as it now stands, for the sections that a note had to cut."""
-    with _composed(services, session_id, services.config.brief_max_tokens) as (publisher, contents):
-        return publisher.brief(publisher.open("document"), replace(contents, occasion="stand_in"))
+        brief = publisher.brief(replace(publisher.open("document"), tag=tag), contents)
+    if has_room:
+        return Note(brief.text, {ref: text for ref, text in brief.sections.items() if ref in brief.text})
+    whole = f"{tag}#{WHOLE_BRIEF}"
+    return Note(_NO_ROOM(contents.language, ref=whole), {whole: brief.whole()})
 
 
 def language_of(services: Services, session_id: str) -> Language:
