@@ -10,6 +10,7 @@ import sys
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
+from msgspec.structs import replace
 
 from dsh_handoff.store.store import Store
 from dsh_handoff.store.transcript import encode_passage
@@ -58,12 +59,34 @@ def test_a_secret_of_the_first_hop_is_removed_bare_two_hops_later(hop, written, 
 
 def test_a_secret_that_a_later_hop_gives_away_is_removed_from_earlier_files(hop, cli, written):
     secret = secrets.token_hex(16)
-    first = hop("Deploy.", (f"./deploy.sh {secret}", "refused"))
+    first = hop(f"Deploy. Use {secret}", (f"./deploy.sh {secret}", "refused"))
     assert secret in transcript(first)
+    assert secret in cli("list").stdout
     second = hop(first["brief"], ("cat .env", f"API_KEY={secret}"))
     assert secret.encode() not in written()
     assert "./deploy.sh <redacted:secret>" in cli("search", "deploy.sh").stdout
     assert "Deploy." in hop(second["brief"], ("ls", ""))["brief"]
+
+
+def test_a_title_is_listed_without_a_secret_that_has_its_label_elsewhere(hop, cli, home, project, written):
+    own, later = secrets.token_hex(16), secrets.token_hex(16)
+    log = Claude(cwd=project).user(f"Try {own} or {later}").tool("Bash", {"command": "env"}, f"API_KEY={own}")
+    write(home / ".claude/projects/p" / f"{log.id}.jsonl", log.records)
+    assert f"Try <redacted:secret> or {later}" in cli("sessions").stdout
+    hop(json.loads(cli("create", "--json").stdout)["brief"], ("cat .env", f"API_KEY={later}"))
+    assert "Try <redacted:secret> or <redacted:secret>" in cli("sessions").stdout
+    assert later.encode() not in written()
+
+
+def test_a_chain_from_before_fingerprints_keeps_its_secrets(hop, cli, home, project):
+    secret = secrets.token_hex(16)
+    log = Claude(cwd=project).user("Look.").tool("Bash", {"command": "cat .env"}, f"API_KEY={secret}")
+    write(home / ".claude/projects/p" / f"{log.id}.jsonl", log.records)
+    first = json.loads(cli("create", "--json").stdout)
+    store = Store(home / ".dsh/dsh-handoff")
+    store.layout.handoff(first["id"]).fingerprints.unlink()
+    store.save(replace(store.load(first["id"]), tag=""))
+    assert "./deploy.sh <redacted:secret>" in transcript(hop(first["brief"], (f"./deploy.sh {secret}", "")))
 
 
 def test_the_store_alone_cannot_confirm_a_guess(hop, home):

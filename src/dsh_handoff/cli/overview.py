@@ -1,8 +1,11 @@
 """Stored sessions as `sessions` lists them, at a cost that does not depend on the length of their logs."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -11,7 +14,11 @@ from dsh_handoff.agents.find import Warn, is_directory, newest_first, opened, wa
 from dsh_handoff.agents.protocol import Log, Stored
 from dsh_handoff.cli import output
 from dsh_handoff.cli.session_index import Glance, Index, Known
+from dsh_handoff.errors import HandoffError
 from dsh_handoff.sessions import events
+
+if TYPE_CHECKING:
+    from dsh_handoff.redaction import Redactor
 
 _TITLE_CHARS = 100
 HEADINGS = ("SESSION", "AGENT", "AGE", "SIZE", "PRESSURE", "DIRECTORY", "TITLE")
@@ -50,10 +57,11 @@ def recent_sessions(directory: Path, agent: str | None, limit: int, warn: Warn) 
     changed = any(index.known.get(key) is not session for key, session in known.items())
     here_first = sorted(_current(found, known), key=lambda s: not is_directory(known[s.key].cwd, directory))
     listed: list[Overview] = []
+    redactor = cache(_redactor)
     for stored in here_first:
         session = known[stored.key]
         if session.glance is None and (log := opened(stored, warn)):
-            session.glance, changed = _glance(log), True
+            session.glance, changed = _glance(log, redactor()), True
         if session.glance and session.glance.was_used:
             listed.append(_overview(session, session.glance, directory))
             if len(listed) == limit:
@@ -85,14 +93,27 @@ def _current(found: list[Stored], known: dict[str, Known]) -> list[Stored]:
     return list(newest.values())
 
 
-def _glance(log: Log) -> Glance:
-    # A listing of sessions that were all seen before does not wait for these.
-    from dsh_handoff.config import Config
-    from dsh_handoff.pipeline.pressure import Gauge
+def _redactor() -> "Redactor":
+    """Knows what any handoff has found, since a title may hold a secret without its label."""
+    # A listing of sessions that were all seen before does not wait for the imports here and below.
     from dsh_handoff.redaction import local_redactor
+    from dsh_handoff.store.fingerprints import inherit_all_secrets
+    from dsh_handoff.store.store import Store
+
+    redactor = local_redactor()
+    with suppress(HandoffError):  # A damaged store hides no session.
+        inherit_all_secrets(Store.default(), redactor)
+    return redactor
+
+
+def _glance(log: Log, redactor: "Redactor") -> Glance:
+    from dsh_handoff.config import Config
+    from dsh_handoff.pipeline.boundary import learning
+    from dsh_handoff.pipeline.pressure import Gauge
 
     gauge, title, opening = Gauge(), "", ""
-    for event in log.sample():
+    redactor.names.set_project(log.info.cwd or "")
+    for event in learning(log.sample(), redactor):
         gauge.add(event)
         if isinstance(event, events.Titled):
             title = event.title
@@ -100,7 +121,7 @@ def _glance(log: Log) -> Glance:
             opening = opening or event.text
     reading = gauge.reading(Config())
     # Redacted before it is cut, which could leave part of a secret that no rule knows.
-    (title,) = local_redactor().redact_all([title or opening])
+    (title,) = redactor.redact_all([title or opening])
     return Glance(
         was_used(log), " ".join(title.split())[:_TITLE_CHARS], reading.context_tokens, reading.level
     )

@@ -27,13 +27,15 @@ from dsh_handoff.pipeline.ancestry import Ancestry
 from dsh_handoff.pipeline.authorship import Run
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.pipeline.digest import Digest
+from dsh_handoff.pipeline.old_secrets import recover_secrets
 from dsh_handoff.pipeline.repository import OnDisk, baseline_of
 from dsh_handoff.sessions.events import FileChange
+from dsh_handoff.store.document_file import DOCUMENT
 from dsh_handoff.store.fingerprints import inherit_secrets, keep_secrets
 from dsh_handoff.store.journal import Handoff, Kind, new_handoff_id
 from dsh_handoff.store.passages import free_section_tag, keep_superseded
 from dsh_handoff.store.store import Store
-from dsh_handoff.store.sweeping import sweep_earlier
+from dsh_handoff.store.sweeping import sweep_earlier, sweep_saved_document
 from dsh_handoff.store.transcript import capped, encode_passage
 from dsh_handoff.store.workspace import prepare_copies
 
@@ -53,6 +55,12 @@ _NO_TRANSCRIPT = Phrase(
     "The transcript could not be written: {cause} So recall cannot search the source session, and its "
     "numbered refs open nothing.",
     "无法写入会话记录：{cause}因此无法检索源会话，其中带编号的 ref 也打不开。",
+)
+_SECRET_WAS_SAVED = Phrase(
+    "{document} held a value that has since turned out to be a secret, and it was removed there. If that "
+    "file was committed, the secret is in Git's history, and the user should replace it.",
+    "{document} 中有一个值后来被识别为机密，现已从中移除。"
+    "如果该文件提交过，这个机密仍在 Git 历史中，用户应当更换它。",
 )
 _NO_SHELL_EDITS = Phrase(
     "Edits made through the shell may be missing from “Files changed”.",
@@ -128,6 +136,7 @@ class Publisher:
                 missing = files.missing(narrative.files if narrative else ())
             except GitFailed as error:
                 gaps.append(_NO_GIT.filled(cause=error.phrase))
+        recover_secrets(self.store, self.digest.received)
         if not inherit_secrets(self.store, self.digest.received, self.digest.redactor):
             gaps.append(_SECRETS_FORGOTTEN)
         ancestry = self._ancestry()
@@ -163,16 +172,18 @@ class Publisher:
     def publish(self, handoff: Handoff, contents: Contents, workspace: Path | None) -> Published:
         """Writes the files and then the record to the store, and copies into `workspace` if it can."""
         copies = prepare_copies(workspace, self.config.handoff_dir, handoff) if workspace else None
-        handoff, shown = self.tagged(handoff), contents
+        handoff, warnings = self.tagged(handoff), []
         try:
             transcript_path = self._write_transcript(handoff, copies.transcript if copies else None)
         except OSError as error:
             log.warning("The transcript could not be written, and the handoff goes on without: %s", error)
-            note, transcript_path = _NO_TRANSCRIPT.filled(cause=phrase_of(error)), None
-            shown = replace(contents, notes=(*contents.notes, note.text(contents.language)))
-            handoff = replace(handoff, warnings=(*handoff.warnings, note))
-        handoff = replace(handoff, transcript_path=transcript_path)
-        brief = self.brief(handoff, shown)
+            warnings.append(_NO_TRANSCRIPT.filled(cause=phrase_of(error)))
+            transcript_path = None
+        if workspace and sweep_saved_document(self.store, handoff, self.digest.redactor, workspace):
+            warnings.append(_SECRET_WAS_SAVED.filled(document=DOCUMENT))
+        handoff = replace(handoff, transcript_path=transcript_path, warnings=(*handoff.warnings, *warnings))
+        notes = (*contents.notes, *(warning.text(contents.language) for warning in warnings))
+        brief = self.brief(handoff, replace(contents, notes=notes))
         uncut = (encode_passage(ref, "section of a brief", text) for ref, text in brief.sections.items())
         self.store.save_sections(handoff.id, uncut)
         keep_secrets(self.store, handoff.id, self.digest.redactor)

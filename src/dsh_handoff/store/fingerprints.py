@@ -23,12 +23,22 @@ class _Sealed(Struct, frozen=True):
     check: bytes  # Tells another key, or a damaged record.
 
 
-def keep_secrets(store: Store, handoff_id: str, redactor: Redactor) -> None:
-    """Stores the fingerprints of all that the redactor has removed or inherited, if there is anything."""
+def keep_secrets(store: Store, handoff_id: str, redactor: Redactor, even_none: bool = False) -> None:
+    """Stores the fingerprints of all that the redactor has removed or inherited."""
+    sealed = _Sealed([], b"")
     if fingerprints := redactor.fingerprints(lambda: _key(store) or _new_key(store)):
         records = fingerprints.sealed()
         sealed = _Sealed(records, _check(fingerprints.key, records))
+    if sealed.records or even_none:
         store.write(store.layout.handoff(handoff_id).fingerprints, msgspec.json.encode(sealed))
+
+
+def has_secrets_file(store: Store, handoff_id: str) -> bool:
+    return store.layout.handoff(handoff_id).fingerprints.exists()
+
+
+def inherit_all_secrets(store: Store, redactor: Redactor) -> None:
+    inherit_secrets(store, [folder.name for folder in store.layout.handoffs.glob("*")], redactor)
 
 
 def inherit_secrets(store: Store, handoff_ids: list[str], redactor: Redactor) -> bool:
@@ -45,7 +55,7 @@ def inherit_secrets(store: Store, handoff_ids: list[str], redactor: Redactor) ->
             continue
         if (key := _key(store)) and sealed.check == _check(key, sealed.records):
             redactor.inherit(Fingerprints.unsealed(key, sealed.records))
-        else:
+        elif sealed.records:
             all_read = False
     return all_read
 

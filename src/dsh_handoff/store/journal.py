@@ -80,6 +80,7 @@ class Settings(Struct, frozen=True, kw_only=True, rename="camel"):
     model: Model | None = None
     max_tokens: int | None = None
     permissions: Permissions | None = None
+    without_full_access: bool = False  # Narrows the host's default permissions, should they grant that.
     plan_mode: bool = False
     working_directory: str | None = None
 

@@ -1,10 +1,10 @@
 """`/handoff save` and `/handoff load`."""
 
 from dsh_handoff.engine.entry_points import Invocation, Subcommand
-from dsh_handoff.engine.snapshot.document_path import DOCUMENT
 from dsh_handoff.engine.snapshot.load import load
 from dsh_handoff.engine.snapshot.save import save
 from dsh_handoff.phrase import Phrase
+from dsh_handoff.store.document_file import DOCUMENT
 
 _SAVED = Phrase(
     "Saved {path} ({size:,} bytes). Read it before you commit it.",

@@ -14,10 +14,10 @@ from msgspec import Struct
 
 from dsh_handoff.brief.snapshot.format import FileMark
 from dsh_handoff.brief.snapshot.read import Snapshot
-from dsh_handoff.engine.snapshot.document_path import DocumentFile
 from dsh_handoff.git import NO_COMMIT, Git, GitState
 from dsh_handoff.pipeline.file_fingerprints import fingerprints
 from dsh_handoff.redaction.spans import PLACEHOLDER
+from dsh_handoff.store.document_file import DocumentFile
 from dsh_handoff.store.saves import SavedState
 
 SHORT_DIGITS = 8

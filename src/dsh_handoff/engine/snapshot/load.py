@@ -10,7 +10,6 @@ from dsh_handoff.brief.markdown import code, fenced
 from dsh_handoff.brief.shorten import clip
 from dsh_handoff.brief.snapshot.read import Snapshot, largest_file, read_snapshot, too_large
 from dsh_handoff.engine.services import Services
-from dsh_handoff.engine.snapshot.document_path import DOCUMENT, DocumentFile, TooLarge
 from dsh_handoff.engine.snapshot.drift import Drift, find_drift
 from dsh_handoff.engine.snapshot.idle import kept_idle, to_confirm
 from dsh_handoff.errors import BadInput, phrase_of
@@ -18,6 +17,7 @@ from dsh_handoff.git import Git, GitFailed
 from dsh_handoff.phrase import Language, Phrase
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.sessions.marker import BRIEF_KIND
+from dsh_handoff.store.document_file import DOCUMENT, DocumentFile, TooLarge
 from dsh_handoff.store.saves import saved_state_of
 
 _LISTED_FILES = 50

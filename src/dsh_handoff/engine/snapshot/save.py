@@ -20,7 +20,6 @@ from dsh_handoff.brief.snapshot.write import Change, Draft
 from dsh_handoff.engine.host import SessionState
 from dsh_handoff.engine.services import Services
 from dsh_handoff.engine.side_request import TO_BE_COMMITTED, SideRequestFailed, ask_for_narrative
-from dsh_handoff.engine.snapshot.document_path import DOCUMENT, DocumentFile, TooLarge
 from dsh_handoff.engine.snapshot.drift import SHORT_DIGITS, joint_fingerprint
 from dsh_handoff.engine.snapshot.idle import kept_idle, to_confirm
 from dsh_handoff.errors import BadInput, HandoffError, phrase_of
@@ -31,11 +30,10 @@ from dsh_handoff.pipeline.file_fingerprints import fingerprints
 from dsh_handoff.pipeline.publish import Publisher
 from dsh_handoff.redaction import count_placeholders, local_redactor
 from dsh_handoff.sessions.marker import NOTICE_KIND
+from dsh_handoff.store.document_file import DOCUMENT, MAX_REPLACED_BYTES, DocumentFile, TooLarge
 from dsh_handoff.store.journal import Handoff
 from dsh_handoff.store.saves import SavedState, keep_replaced, keep_save, repository_of
 
-# Whatever else stands in the document's place is kept up to this size, and above it is not replaced.
-_MAX_REPLACED_BYTES = 16 * 2**20
 # A fingerprint of a file this small would let anybody test guesses at a secret in it.
 _GUESSABLE_BYTES = 4096
 # No change takes less room in the document, so those past the budget need not be read.
@@ -125,7 +123,7 @@ def _save(
 ) -> Saved:
     store, max_bytes = services.store, services.config.max_document_bytes
     try:
-        previous = document_file.read(max(_MAX_REPLACED_BYTES, largest_file(max_bytes)))
+        previous = document_file.read(max(MAX_REPLACED_BYTES, largest_file(max_bytes)))
     except TooLarge:
         raise _not_saved(_TOO_LARGE) from None
     handoff = replace(publisher.tagged(publisher.open("save")), created_at=moment.time)

@@ -1,4 +1,4 @@
-"""The document's file. A cloned repository decides what is there, so no link leads anywhere else."""
+"""The saved document's file. A cloned repository decides what is there, so no link leads anywhere else."""
 
 import os
 import stat
@@ -9,6 +9,8 @@ from dsh_handoff.files import write_whole
 from dsh_handoff.git import GitState, Status, enclosing_repository
 
 DOCUMENT = "docs/handoffs/current.md"
+# Whatever else stands in the document's place is kept up to this size, and above it is not replaced.
+MAX_REPLACED_BYTES = 16 * 2**20
 # Whatever its folder allows, the document is neither a program nor for everyone to write.
 _WIDEST_MODE = 0o664
 
