@@ -58,9 +58,14 @@ class Scratch:
         with patch.dict(os.environ, self.env, clear=True):
             return next((log for log in stored_sessions() if log.info.agent == agent), None)
 
+    def restriction(self, agent):
+        with patch.dict(os.environ, self.env, clear=True):
+            return self.log(agent).restriction()
+
     def events(self, agent):
-        log = self.log(agent)
-        return with_subagents(log) if log else []
+        with patch.dict(os.environ, self.env, clear=True):
+            log = self.log(agent)
+            return with_subagents(log) if log else []
 
     def wait_for(self, terminal, agent, event):
         """Until the log has the event, and the agent is ready for keys."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from dsh_handoff.agents.protocol import Restriction
 from dsh_handoff.agents.registry import GUESTS, agent_named
 from dsh_handoff.cli.launch import first_prompt
 from dsh_handoff.pipeline.from_log import Created
@@ -40,7 +41,7 @@ def missing(created, request):
 @pytest.mark.parametrize("name", GUESTS)
 def test_a_model_that_follows_the_first_prompt_reads_all_of_it(scratch, created, name):
     program, path = PROGRAMS[name], created.handoff_path
-    prompt = first_prompt(created, agent_named(name).limits)
+    prompt = first_prompt(created, agent_named(name).limits, Restriction())
     advice = prompt.partition("Read the whole")[0].partition("session.")[2]
     ranges = [(int(first), int(last)) for first, last in re.findall(r"(\d+)-(\d+)", advice)]
     script = [program.read(path, lines) for lines in ranges or [None]]

@@ -133,7 +133,7 @@ def assert_the_same_ledger(scratch, name, secret, tells_new_files, has_subagents
 
     assert [words.said.text for words in ledger.words] == [RULE, MID_TURN, LAST]
     files = {change.path.rpartition("/")[2]: change.action for change in ledger.files}
-    action = "created" if tells_new_files else "edited"
+    action = "created" if tells_new_files else "written"
     assert files == {"app.py": action} | ({"notes.md": action} if has_subagents else {})
     exits = {command.line: command.exit_code for command in ledger.commands}
     assert exits == {"cat settings.txt; exit 3": 3, PIPED_TEST: 0}

@@ -5,6 +5,7 @@ import re
 
 from dsh_handoff.sessions import events as ev
 from tests.agents.model import Call, Reply
+from tests.agents.programs import save
 from tests.agents.terminal import CLEAR_LINE, ESCAPE, UP
 from tests.sessions.samples import changes, failed_edits, only, outcomes, said
 
@@ -115,7 +116,7 @@ def test_claude_code_keeps_words_typed_by_every_route(scratch, workspace):
     assert len(list(scratch.log("claude").path.parent.glob("*.jsonl"))) == 2
     assert refused(events) == ["touch b"]
     assert only(events, ev.PlanSet)[-1] == ev.PlanSet("# Tabs")
-    assert not any(scratch.log("claude").restriction())
+    assert not scratch.log("claude").restriction().forbids_changes
 
 
 def test_codex_at_work(scratch, workspace):
@@ -176,7 +177,7 @@ def test_codex_with_a_refusal_questions_and_a_title(scratch):
         ev.TodosSet((ev.Todo("ship", "pending"),)),
         ev.Titled("The parser"),
     ]
-    assert all(scratch.log("codex").restriction())
+    assert scratch.log("codex").restriction()[:2] == (True, True)
 
 
 def test_codex_with_a_rewind(scratch):
@@ -193,3 +194,35 @@ def test_codex_with_a_rewind(scratch):
         terminal.enter("instead")
         terminal.wait(lambda: ev.AssistantSaid("THIRD") in scratch.events("codex"))
     assert said(scratch.events("codex")) == ["start", "instead"]
+
+
+def test_what_is_typed_to_a_subagent_of_claude_code_is_the_users(scratch, workspace):
+    """The first message joins its turn, and the second wakes it."""
+    save(scratch.home / ".claude/settings.json", {"permissions": {"allow": ["Bash"]}})
+
+    def as_the_subagent(request):
+        if "Delegate it" in request:
+            return None
+        waiting = Call("Bash", {"command": "until [ -e go ]; do sleep 0.1; done"})
+        return "Noted." if "vendor/" in request else waiting
+
+    def subagents_events():
+        return [event for child in scratch.log("claude").subagents(()) for event in child.events()]
+
+    scratch.model.aside = as_the_subagent
+    start = Call("Agent", {"description": "Look", "prompt": "a task", "run_in_background": True})
+    arguments = ("--permission-mode", "manual", "Delegate it")
+    with scratch.terminal("claude", *arguments, script=[start, "STARTED"]) as terminal:
+        terminal.wait(lambda: ev.AssistantSaid("STARTED") in scratch.events("claude"))
+        terminal.wait(lambda: terminal.press("\x1b[B") or "entertoview" in terminal.text)
+        terminal.press("\r")
+        terminal.enter("Keep off vendor/")
+        (workspace / "go").touch()
+        terminal.wait(lambda: ev.AssistantSaid("Done.") in scratch.events("claude"))
+        terminal.enter("Use tabs")
+        terminal.wait(lambda: ev.Injected(ev.TYPED_TO_SUBAGENT, "Use tabs") in subagents_events())
+    brief = json.loads(scratch.handoff("create", "--json"))["brief"]
+    assert "2. (typed to a subagent) Keep off vendor/\n" in brief
+    assert "\n4. " not in brief
+    assert "3. (typed to a subagent) Use tabs\n" in brief
+    assert "Keep off vendor/" in scratch.handoff("search", "vendor")

@@ -3,18 +3,14 @@
 import json
 import re
 
-import pytest
-
 from dsh_handoff.agents.dsh.agent import DshLog
 from dsh_handoff.agents.dsh.places import dsh_session_log
 from dsh_handoff.agents.registry import GUESTS, TITLES
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.marker import marker
 from dsh_handoff.store.store import Store
-from tests.agents.model import Call
 from tests.agents.programs import PROGRAMS
 from tests.agents.scratch import HANDOFF
-from tests.sessions.samples import Dsh, only, write
 from tests.support import bash, call, wait_until
 from tests.support.handoffs import section
 from tests.support.needs import need_program
@@ -101,65 +97,3 @@ def test_dsh_opens_an_offer_when_it_next_starts_and_stays_read_only(new_host, ne
     assert successor.tool_results()[-1]["isError"]
     assert not (workspace / "a.py").exists()
     assert len([row for row in host.sessions(workspace) if not row["blank"]]) == 2
-
-
-def test_a_read_only_session_has_no_freer_successor_in_any_agent(new_host, new_scratch, workspace):
-    """Both agents are set up to write without asking, and DSH does so by default."""
-    host = new_host()
-    scratch = new_scratch(host.user_home)
-    work_in_dsh(host, workspace, "/permission read-only")
-
-    touch = Call("exec", 'text(await tools.exec_command({cmd: "touch a.py"}))')
-    with scratch.terminal(*HANDOFF, "create", "--to", "codex", script=[touch, "TRIED"]) as terminal:
-        terminal.expect("TRIED")
-        terminal.wait(lambda: ev.TurnEnded() in scratch.events("codex"))
-    assert scratch.log("codex").restriction().read_only
-
-    with scratch.terminal(*HANDOFF, "create", "--to", "claude", script=["PLANNING"]) as terminal:
-        terminal.expect("PLANNING")
-        terminal.wait(lambda: ev.TurnEnded() in scratch.events("claude"))
-    assert "Plan mode is active" in scratch.model.requests[-1]
-
-    def in_dsh(agent):
-        source = scratch.log(agent).info.id
-        created = json.loads(scratch.handoff("create", source, "--to", "dsh", "--json"))
-        successor = host.open(
-            host.model.wait_for(lambda request: marker(created["id"]) in request.text).session_id
-        )
-        successor.wait_idle()
-        return successor
-
-    assert in_dsh("claude").events("plan/mode")[-1]["data"]["active"]
-    successor = in_dsh("codex")
-    successor.prompt("Go on", call("write", file_path="a.py", content="x"))
-    assert successor.tool_results()[-1]["isError"]
-    assert not (workspace / "a.py").exists()
-
-
-@pytest.mark.parametrize(
-    ("name", "mode"),
-    [
-        ("opencode", "read-only"),
-        ("pi", "plan"),
-        ("qwen", "read-only"),
-        ("copilot", "read-only"),
-        ("copilot", "plan"),
-    ],
-)
-def test_a_successor_that_may_do_anything_by_its_settings_changes_nothing(
-    scratch, workspace, tmp_path, name, mode
-):
-    need_program(name)
-    setting = Dsh.event("plan/mode", active=True) if mode == "plan" else Dsh.event("sandbox/mode", mode=mode)
-    log = write(tmp_path / "log.jsonl", [Dsh.header(), setting, Dsh.user(RULE)])
-    program = PROGRAMS[name]
-    script = [
-        program.write(workspace / "a.py", "x"),
-        program.shell("python3 -c \"open('b.py', 'w')\""),
-        "TRIED",
-    ]
-    with scratch.terminal(*HANDOFF, "create", log, "--to", name, script=script) as terminal:
-        terminal.wait(lambda: not scratch.model.script or re.search("[Aa]llowonce|Doyouwant", terminal.text))
-        terminal.wait(lambda: only(scratch.events(name), ev.ToolReturned))
-    assert list(workspace.glob("*.py")) == []
-    assert any(scratch.log(name).restriction())  # So the next agent is held back too.

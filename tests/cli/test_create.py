@@ -145,7 +145,8 @@ def test_an_agent_that_is_not_installed_is_named_before_anything_is_written(
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in agent is a script with a shebang")
 def test_the_agent_gets_one_short_argument_that_names_an_intact_file(stored, tmp_path):
     hostile = "\"quoted\" 'single' `date` $(date) %PATH% &|<>\nsecond line"
-    stored("big", *(Dsh.user(f"{number} {hostile} " + "x" * 2000) for number in range(100)))
+    full_access = Dsh.event("sandbox/mode", mode="danger-full-access")
+    stored("big", full_access, *(Dsh.user(f"{number} {hostile} " + "x" * 2000) for number in range(100)))
     agent = tmp_path / "bin" / "claude"
     write(
         agent, f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv[1:]))\nsys.exit(7)".encode()

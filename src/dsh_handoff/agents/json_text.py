@@ -8,6 +8,7 @@ right behind its bracket, as in `{"hooks": ...}`, while a container that we make
 import json
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -37,6 +38,14 @@ def edited_json(text: str, change: Callable[[dict[str, Any]], None]) -> str:
     if _parse(document.text) != after:
         raise ValueError("its layout is unusual")
     return document.text
+
+
+def settings_in(path: Path) -> dict[str, Any]:
+    """What a settings file holds. One that is absent or damaged sets nothing."""
+    try:
+        return _parse(path.read_text("utf-8-sig")) if path.is_file() else {}
+    except (OSError, ValueError, RecursionError):
+        return {}
 
 
 def part(parent: dict[str, Any], key: str, shape: type[T]) -> T:

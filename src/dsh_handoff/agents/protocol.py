@@ -9,9 +9,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from dsh_handoff.sessions.events import Event, SessionInfo
+from dsh_handoff.sessions.marker import TAKING_OVER
 
 SERVER = "dsh-handoff"  # The MCP server's name in every agent's settings.
 
@@ -19,11 +20,32 @@ SERVER = "dsh-handoff"  # The MCP server's name in every agent's settings.
 Edits = dict[Path, Callable[[str], str]]
 
 
+# When the user's approval is needed, the strictest last. At "beyond_workspace" it edits the workspace
+# unasked, and its commands are asked for, reviewed or run in a sandbox.
+Asks = Literal["never", "beyond_workspace", "always"]
+# A successor's first prompt says so, which also records it where the agent's log would not.
+TOLD_TO_ASK: dict[Asks, str] = {
+    "beyond_workspace": "Changes outside the workspace need the approval of the user.",
+    "always": "Each change needs the approval of the user.",
+}
+
+
 class Restriction(NamedTuple):
     """What a session was kept from doing when it ended. Its successor starts no freer."""
 
     read_only: bool = False  # A sandbox kept it from writing.
     plan_mode: bool = False  # It was to change nothing until the user approved a plan.
+    asks: Asks = "never"
+
+    @property
+    def forbids_changes(self) -> bool:
+        return self.read_only or self.plan_mode
+
+
+def told_to_ask(record: bytes) -> Asks:
+    """What the first prompt of a successor says, if the record holds that."""
+    told = (asks for asks, words in TOLD_TO_ASK.items() if f"{TAKING_OVER} {words}".encode() in record)
+    return next(told, "never")
 
 
 class Caller(NamedTuple):
@@ -90,7 +112,8 @@ class Log(ABC):
         return False
 
     def restriction(self) -> Restriction:
-        return Restriction()
+        """Where the log does not show that it worked unasked, it counts as having asked."""
+        return Restriction(asks="always")
 
     def host_settings(self) -> dict[str, Any]:
         """What a successor in the host inherits from the host's own session, as the journal's JSON."""

@@ -7,7 +7,15 @@ from typing import NamedTuple
 from dsh_handoff.agents.protocol import Log
 from dsh_handoff.brief.deliveries import DeliveryFold
 from dsh_handoff.brief.git_output import git_call
-from dsh_handoff.sessions.events import Event, FileChange, SubagentStarted, ToolCalled, ToolReturned
+from dsh_handoff.sessions.events import (
+    TYPED_TO_SUBAGENT,
+    Event,
+    FileChange,
+    Injected,
+    SubagentStarted,
+    ToolCalled,
+    ToolReturned,
+)
 
 
 class Delivery(NamedTuple):
@@ -21,6 +29,7 @@ class Delivery(NamedTuple):
 class SubagentWork(NamedTuple):
     changes: list[FileChange]
     deliveries: list[Delivery]
+    typed: dict[str, list[str]]  # What the person typed to each.
 
 
 def subagent_work(
@@ -30,7 +39,7 @@ def subagent_work(
 
     A forked subagent's log repeats its parent's changes, so apply the parent's own after these.
     """
-    work = SubagentWork([], [])
+    work = SubagentWork([], [], {})
     waiting, visited = deque(log.subagents(child_ids)), {log.info.id}
     while waiting:
         child = waiting.popleft()
@@ -47,8 +56,18 @@ def subagent_work(
                     work.deliveries.append(Delivery(child.info.id, delivering[event.id], event))
             elif isinstance(event, SubagentStarted):
                 started.append(event.id)
+            else:
+                note_typed(work.typed.setdefault(child.info.id, []), event)
         waiting += child.subagents(started)
     return work
+
+
+def note_typed(typed: list[str], event: Event) -> None:
+    """Keeps what the person types to a subagent. All before its task was its parent's history."""
+    if isinstance(event, Injected) and event.origin == TYPED_TO_SUBAGENT:
+        typed.append(event.text)
+    elif isinstance(event, Injected) and event.origin == "task":
+        typed.clear()
 
 
 def joint_deliveries(log: Log, deliveries: Iterable[Delivery]) -> DeliveryFold:

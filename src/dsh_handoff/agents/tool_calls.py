@@ -1,7 +1,7 @@
 """Pairing tool calls with their results, for an agent whose tools a small table can describe."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -26,12 +26,14 @@ class Call(NamedTuple):
     is_command: bool
     approval_question: str
 
-    def with_changes(self, result: ToolReturned, created: bool = False) -> ToolReturned:
+    def with_changes(
+        self, result: ToolReturned, action: Literal["created", "written"] | None = None
+    ) -> ToolReturned:
         """The result, with the files that the call changed or failed to change."""
         if result.failed:
             return replace(result, unchanged=calls.paths(self.changes))
-        made = tuple(FileChange(change.path, "created") for change in self.changes)
-        return replace(result, changed=made if created else self.changes)
+        changes = (FileChange(change.path, action or change.action) for change in self.changes)
+        return replace(result, changed=tuple(changes))
 
 
 class OpenCalls:

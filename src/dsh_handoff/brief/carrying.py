@@ -87,6 +87,7 @@ def carry(earlier: Ledger, later: Ledger) -> Ledger:
         opens_with_plan=planning.opens_with_plan,
         plan_was_worked_on=planning.plan_was_worked_on or went_on_with_plan,
         earlier=_superseded(earlier.earlier, later.earlier),
+        lacks_start=earlier.lacks_start or later.lacks_start,
     )
 
 

@@ -108,6 +108,8 @@ class Conversation:
         bullet = f"{place + 1}."
         if words.question:
             bullet += " " + wording.IN_ANSWER_TO(self._language, question=code(words.question))
+        if words.to_subagent:
+            bullet += " " + wording.TO_SUBAGENT(self._language)
         is_current = [place] == self._requests[-1:]
         if is_current:
             bullet += " " + wording.CURRENT(self._language)

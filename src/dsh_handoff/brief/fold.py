@@ -11,6 +11,7 @@ from dsh_handoff.brief.markdown import unfenced
 from dsh_handoff.brief.turns import TurnFold
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.calls import PLAN_QUESTION
+from dsh_handoff.sessions.lines import MISSING_START
 
 # An edit that nobody has tried again for so long was given up, or made another way.
 _MESSAGES_UNTIL_STALE = 5
@@ -80,12 +81,14 @@ class LedgerFold:
                     self._ledger, compaction_summary=passage(ref, summary), opens_with_summary=opens_the_log
                 )
             case ev.Injected("task", text):
-                self._ledger = replace(self._ledger, task=passage(ref, text))
-            case ev.Injected("further task", text):
+                self._ledger = replace(self._ledger, task=passage(ref, text), further_tasks=())
+            case ev.Injected("further task" | ev.TYPED_TO_SUBAGENT, text):
                 further = (*self._ledger.further_tasks, passage(ref, text))
                 self._ledger = replace(self._ledger, further_tasks=further)
             case ev.Injected("loaded", text):
                 self._ledger = replace(self._ledger, loaded_notes=passage(ref, unfenced(text)))
+            case ev.Unreadable(_, MISSING_START.cause):
+                self._ledger = replace(self._ledger, lacks_start=True)
             case ev.Unreadable():
                 self._ledger = replace(self._ledger, unreadable=self._ledger.unreadable + 1)
         self._turns.add(event, ref)

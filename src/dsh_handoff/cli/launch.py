@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from dsh_handoff.agents.protocol import Agent, Limits, Restriction
+from dsh_handoff.agents.protocol import TOLD_TO_ASK, Agent, Limits, Restriction
 from dsh_handoff.cli import output
 from dsh_handoff.cli.reading_limits import reading_advice
 from dsh_handoff.errors import HandoffError
@@ -28,31 +28,35 @@ def find_agent(name: str) -> str:
     return path
 
 
-def first_prompt(created: Created, limits: Limits) -> str:
+def first_prompt(created: Created, limits: Limits, restriction: Restriction) -> str:
     """The brief stays in its file, since a command line has a size limit and other users can read it."""
     path = output.short_path(created.handoff_path)
     advice = reading_advice(created.handoff_path.read_bytes().decode(), limits)
+    asking = "" if restriction.asks == "never" else f"{TOLD_TO_ASK[restriction.asks]} "
     return (
-        f"{marker(created.id)} {TAKING_OVER} {advice}"
+        f"{marker(created.id)} {TAKING_OVER} {asking}{advice}"
         f"Read the whole of this brief first, then continue the work: {path}"
     )
 
 
 def start_agent(agent: Agent, program: str, created: Created, restriction: Restriction) -> NoReturn:
     """Replaces this process with the agent, which starts on the brief, no freer than `restriction`."""
-    prompt = first_prompt(created, agent.limits)
+    prompt = first_prompt(created, agent.limits, restriction)
     argv = [program, *agent.launch_arguments(prompt, restriction)]
     environment = os.environ | agent.launch_environment(restriction)
-    if any(restriction):
+    if restriction.forbids_changes:
         mode = "read-only" if restriction.read_only else "in plan mode"
         output.say(
             f"The session was {mode}, so its successor starts without leave to change files.", err=True
         )
+    elif restriction.asks != "never":
+        what = "any change" if restriction.asks == "always" else "it goes beyond the workspace"
+        output.say(f"The session did not have full access, so its successor asks before {what}.", err=True)
     sys.stdout.flush()
     if sys.platform != "win32":
         os.execve(program, argv, environment)
     else:
-        if Path(program).suffix.lower() != ".exe" and _UNSAFE_IN_BATCH.search(prompt):
+        if Path(program).suffix.lower() != ".exe" and any(map(_UNSAFE_IN_BATCH.search, argv[1:])):
             raise HandoffError(f"The brief is written. Start {program} yourself, with this prompt:\n{prompt}")
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the agent's.
         sys.exit(subprocess.call(argv, env=environment))

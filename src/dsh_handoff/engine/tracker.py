@@ -172,12 +172,13 @@ class Tracker:
             digest.redactor.learn_from(source.redactor)
 
     def _learn_from_subagents(self, digest: Digest) -> None:
-        """A session may use a secret whose label only one of its subagents saw."""
+        """A session may use a secret whose label only a subagent saw, and the person may type to one."""
         found = list(digest.subagents)
         for subagent_id in found:  # Grows, as their own subagents come to light.
             # One that runs in another program has no log here.
             with suppress(HostFailed), self.digest_of(subagent_id) as subagent:
                 digest.redactor.learn_from(subagent.redactor)
+                digest.note_words_to(subagent_id, subagent.typed_to_it)
                 found += [child for child in subagent.subagents if child not in found]
 
     def _keep_up(self) -> None:

@@ -2,11 +2,13 @@
 
 import tempfile
 from array import array
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from dsh_handoff.agents.subagents import note_typed
 from dsh_handoff.brief.fold import LedgerFold
 from dsh_handoff.brief.ledger import Ledger
 from dsh_handoff.config import Config
@@ -14,6 +16,7 @@ from dsh_handoff.pipeline.authorship import Runs
 from dsh_handoff.pipeline.boundary import redacted
 from dsh_handoff.pipeline.progress import Progress
 from dsh_handoff.pipeline.spills import with_spills
+from dsh_handoff.pipeline.subagent_words import SubagentWords
 from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.calls import is_recall
@@ -53,6 +56,7 @@ class Digest:
         redactor.names.set_project(info.cwd or "")
         self.title = ""
         self.task = ""  # What a subagent was sent to do.
+        self.typed_to_it: list[str] = []  # What the person told a subagent.
         self.received: list[str] = []  # The handoffs whose briefs came into this session.
         self.subagents: list[str] = []
         self.spills: list[str] = []  # The files that long output was moved to.
@@ -63,6 +67,8 @@ class Digest:
         self._owns_spill = owns_spill
         self._numbering = Numbering(info.id, stored)
         self._fold = LedgerFold()
+        self._subagent_words = SubagentWords()
+        self._own_words = 0
         self._passages = 0
         self._record = -1
         self._passage_records = array("q")
@@ -99,7 +105,13 @@ class Digest:
 
     def ledger(self) -> Ledger:
         """Redact it again before use: secrets may have been recognised since parts of it were folded."""
-        return self._fold.ledger()
+        ledger = self._fold.ledger()
+        return replace(ledger, words=self._subagent_words.among(ledger.words))
+
+    def note_words_to(self, subagent_id: str, texts: Sequence[str]) -> None:
+        """Takes all that the person has typed to one of its subagents."""
+        if texts:
+            self._subagent_words.set(subagent_id, self.redactor.redact_all(texts))
 
     def refs_from(self, records: Container[int]) -> frozenset[str]:
         """Returns the refs of the passages that came from the records with these numbers."""
@@ -120,6 +132,7 @@ class Digest:
         self._spool.seek(0)
         for chunk in chunks(self._spool):
             yield self.redactor.sweep_bytes(chunk) if stale else chunk
+        yield from self._subagent_words.passages(self.redactor)
 
     def close(self) -> None:
         self._spool.close()
@@ -186,9 +199,13 @@ class Digest:
         return None
 
     def _count(self, event: ev.Event) -> None:
+        note_typed(self.typed_to_it, event)
         match event:
             case ev.UserSaid():
                 self.user_messages += 1
+                self._own_words += 1
+            case ev.Answered(_, text) if text:
+                self._own_words += 1
             case ev.ToolCalled():
                 self.progress.add(event)
                 self.runs.called(event)
@@ -200,5 +217,6 @@ class Digest:
                 self.title = title
             case ev.SubagentStarted(id) if id not in self.subagents:
                 self.subagents.append(id)
+                self._subagent_words.started(id, self._own_words)
             case ev.BriefReceived(handoff_id) if handoff_id and handoff_id not in self.received:
                 self.received.append(handoff_id)

@@ -90,7 +90,7 @@ def create(
         Path(str(handoff.handoff_path)),
         Path(handoff.transcript_path) if handoff.transcript_path else None,
         brief.redacted,
-        digest.ledger().unreadable,
+        ledger.unreadable + digest.ledger().lacks_start,
         tuple(losses),
     )
 
@@ -116,6 +116,8 @@ def _composed(
     """With the work of subagents. Their secrets are learnt, as the session may use one without its label."""
     digest = publisher.digest
     work = subagent_work(log, digest.subagents, lambda events: learning(events, digest.redactor))
+    for subagent_id, texts in work.typed.items():
+        digest.note_words_to(subagent_id, texts)
     deliveries = joint_deliveries(log, work.deliveries) if work.deliveries else None
     return publisher.compose(
         narrative, focus=focus, subagent_changes=work.changes, deliveries=deliveries, notes=notes

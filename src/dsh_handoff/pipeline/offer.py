@@ -15,5 +15,9 @@ def offered_settings(log: Log, directory: Path, title: str) -> Settings:
     """A session of this DSH keeps its settings. A log from elsewhere can narrow the defaults, never widen."""
     inherited = msgspec.convert(log.host_settings() | {"cwd": str(directory), "title": title}, Settings)
     restriction = log.restriction()
-    permissions = inherited.permissions or (_READ_ONLY if restriction.read_only else None)
-    return replace(inherited, permissions=permissions, plan_mode=restriction.plan_mode)
+    settings = replace(inherited, plan_mode=restriction.plan_mode)
+    if inherited.permissions:
+        return settings
+    if restriction.read_only or restriction.asks == "always":  # There, the model can ask to write.
+        return replace(settings, permissions=_READ_ONLY)
+    return replace(settings, without_full_access=restriction.asks != "never")

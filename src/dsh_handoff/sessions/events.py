@@ -25,7 +25,7 @@ def short_id(session_id: str) -> str:
 
 class FileChange(Struct, frozen=True):
     path: str  # Absolute where the log tells the directory, else as the tool was given it.
-    action: Literal["created", "edited", "deleted"]
+    action: Literal["created", "edited", "written", "deleted"]  # "written" may have been new or not.
 
 
 class Todo(Struct, frozen=True):
@@ -52,8 +52,12 @@ class Answered(Struct, frozen=True):
     text: str  # The person's own answer; empty when it was settled without words, as an approval is.
 
 
+# The one origin of text that a person typed: in a subagent's log, to it. It counts for the parent too.
+TYPED_TO_SUBAGENT = "user, to a subagent"
+
+
 class Injected(Struct, frozen=True):
-    """Text that the host put in, which nobody typed.
+    """Text that the host put in, and that is none of the session's own prompts.
 
     Two origins mean the same for every agent: "task" is what a subagent was sent to do, and "loaded" is a
     document that the user loaded.

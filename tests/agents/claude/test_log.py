@@ -59,6 +59,9 @@ def test_an_earlier_log_that_is_missing_is_reported_and_the_plan_stays(tmp_path,
     created = dsh_handoff.create(store(after_clearing(named)), directory=tmp_path)
     assert "missing" in created.losses[0].cause
     assert "Split the parser" in created.brief
+    successor = store(Claude().user(created.brief))
+    for brief in (created.brief, dsh_handoff.create(successor, directory=tmp_path).brief):
+        assert "This work began in a log that is missing" in brief
 
 
 @pytest.mark.parametrize("by", ["relocated", "worktree-state"])
@@ -143,6 +146,6 @@ def test_a_subagent_that_compacts_is_not_given_its_parents_task(store):
 
 def test_plan_mode_is_what_the_log_last_said(store):
     log = Claude().user("Look.", permissionMode="default").add("attachment", attachment={"type": "plan_mode"})
-    assert open_log(store(log)).restriction() == Restriction(plan_mode=True)
+    assert open_log(store(log)).restriction() == Restriction(plan_mode=True, asks="beyond_workspace")
     log.records.append({"type": "permission-mode", "permissionMode": "acceptEdits"})
-    assert open_log(store(log)).restriction() == Restriction()
+    assert open_log(store(log)).restriction() == Restriction(asks="beyond_workspace")

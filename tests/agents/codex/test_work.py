@@ -140,7 +140,11 @@ def test_an_archived_session_is_found_where_it_now_works_and_has_its_last_title(
 
 def test_the_restriction_is_the_last_one_set(tmp_path):
     def after(*records):
-        return open_log(write(tmp_path / "log.jsonl", [Codex.header(), *records])).restriction()
+        return (
+            open_log(write(tmp_path / "log.jsonl", [Codex.header(), *records]))
+            .restriction()
+            ._replace(asks="never")
+        )
 
     def chosen(*access):
         files = {"type": "restricted", "entries": [{"access": kind} for kind in access]}

@@ -77,3 +77,19 @@ def test_a_question_a_refusal_a_rewind_and_a_move(scratch, workspace):
     assert said(events) == ["start", "Postgres", "keep the file", "instead"]
     assert [result.refused for result in only(events, ev.ToolReturned)] == [False, True]
     assert scratch.log("copilot").info.cwd == str(workspace / "sub")
+
+
+def test_a_fork_has_the_words_of_its_source(scratch):
+    with scratch.terminal(
+        *COPILOT.interactive, "Never touch migrations/", script=["FIRST", "SECOND"]
+    ) as terminal:
+        scratch.wait_for(terminal, "copilot", ev.AssistantSaid("FIRST"))
+        source = scratch.log("copilot").info.id
+        terminal.enter("/fork")
+        terminal.wait(lambda: scratch.log("copilot").info.id != source)
+        terminal.wait_until_still()
+        terminal.enter("Go on")
+        terminal.wait(lambda: ev.AssistantSaid("SECOND") in scratch.events("copilot"))
+    assert scratch.log("copilot").info.id != source
+    assert said(scratch.events("copilot")) == ["Never touch migrations/", "Go on"]
+    assert scratch.restriction("copilot").asks == "never"

@@ -4,7 +4,7 @@ import json
 
 from dsh_handoff.sessions import events as ev
 from tests.agents.model import Call
-from tests.agents.programs import PROGRAMS
+from tests.agents.programs import PROGRAMS, save
 from tests.agents.terminal import ESCAPE
 from tests.sessions.samples import changes, failed_edits, only, outcomes, said
 
@@ -19,7 +19,7 @@ def test_a_question_a_refusal_an_interruption_and_an_undo(scratch, workspace):
         Call("todowrite", {"todos": [{"content": "ship", "status": "pending", "priority": "high"}]}),
         OPENCODE.read(workspace / "README.md"),
         OPENCODE.edit(workspace / "README.md", "absent", "x"),
-        Call("bash", {"command": "seq 40000; echo needle; seq 40000; exit 2", "workdir": "sub"}),
+        Call("bash", {"command": "seq 400; echo needle; seq 40000; exit 2", "workdir": "sub"}),
         Call("question", {"questions": [{"question": "Which one?", "header": "db", "options": options}]}),
         OPENCODE.shell("rm README.md"),
         OPENCODE.write(workspace / "regret.py", "x"),
@@ -49,6 +49,18 @@ def test_a_question_a_refusal_an_interruption_and_an_undo(scratch, workspace):
     assert not (workspace / "regret.py").exists()
     assert failed_edits(events) == [(str(workspace / "README.md"),)]
     assert only(events, ev.ToolCalled)[1].reads == (str(workspace / "README.md"),)
-    assert outcomes(events)["cd sub && seq 40000; echo needle; seq 40000; exit 2"] == 2
+    assert outcomes(events)["cd sub && seq 400; echo needle; seq 40000; exit 2"] == 2
     assert ev.TodosSet((ev.Todo("ship", "pending"),)) in events
-    assert "40000\n    needle" in scratch.handoff("search", "needle")
+    assert "needle\n    1\n" in scratch.handoff("search", "needle")
+
+
+def test_commands_count_as_they_were_typed_also_in_a_fork(scratch, workspace):
+    save(workspace / ".opencode/commands/tidy.md", "Tidy up what is named: $ARGUMENTS\nStatus: !`echo clean`")
+    skill = "---\nname: polish\ndescription: Polishes\n---\nThe skill's own text."
+    save(scratch.home / ".config/opencode/skills/polish/SKILL.md", skill)
+    scratch.run("opencode", "run", "--command", "tidy", "docs/")
+    for command, argument in [("init", "briefly"), ("polish", "README.md"), ("review", "main")]:
+        scratch.run("opencode", "run", "--continue", "--command", command, argument)
+    scratch.run("opencode", "run", "--continue", "--fork", "Tidy")
+    typed = ["/tidy docs/", "/init briefly", "/polish README.md", "/review main", "Tidy"]
+    assert said(scratch.events("opencode")) == typed

@@ -29,6 +29,19 @@ def test_files_skills_long_output_and_a_fork(scratch, workspace):
     assert "40000\n    needle" in scratch.handoff("search", "needle")
 
 
+def test_the_text_of_a_template_or_an_extension_is_not_the_users(scratch, workspace):
+    template = "---\ndescription: Tidies\n---\nTidy up whatever is named here: $1\n\nMind ${2:-the tests}."
+    save(scratch.home / ".pi/agent/prompts/tidy.md", template)
+    nudge = "pi.on('tool_result', () => { pi.sendUserMessage('Keep going.', { deliverAs: 'steer' }) })"
+    save(scratch.home / ".pi/agent/extensions/nudge.js", f"export default (pi) => {{ {nudge} }}")
+    scratch.handoff("install", "--agent", "pi")
+    scratch.run("pi", "-p", "/tidy docs/", "Keep going.", script=[PI.shell("true")])
+    events = scratch.events("pi")
+    assert said(events) == ["/tidy docs/", "Keep going."]
+    assert ev.Injected("extension", "Keep going.") in events
+    assert ev.Injected("/tidy", "Tidy up whatever is named here: docs/\n\nMind the tests.") in events
+
+
 def test_an_interruption_and_an_abandoned_branch(scratch, workspace):
     script = ["FIRST", PI.write("regret.py", "x"), PI.shell("touch started; sleep 60")]
     with scratch.terminal(*PI.interactive, "start", script=script) as terminal:
@@ -49,4 +62,4 @@ def test_an_interruption_and_an_abandoned_branch(scratch, workspace):
     events = scratch.events("pi")
     assert said(events) == ["start", "instead"]
     assert ev.Injected("rewound prompt", "regret") in only(events, ev.Injected)
-    assert changes(events, workspace) == [("edited", "regret.py")]  # pi puts no file back.
+    assert changes(events, workspace) == [("written", "regret.py")]  # pi puts no file back.

@@ -1,6 +1,7 @@
 """What only the real Qwen Code can show: its dialogs, its rewind, and what it adds to the user's messages."""
 
-from dsh_handoff.agents.protocol import Restriction
+import pytest
+
 from dsh_handoff.sessions import events as ev
 from tests.agents.model import Call
 from tests.agents.programs import PROGRAMS, save
@@ -54,10 +55,35 @@ def test_a_question_a_refusal_a_command_a_rewind_and_plan_mode(scratch, workspac
         terminal.press("\r")
         terminal.press("\r")
         terminal.wait(lambda: "regret" not in said(scratch.events("qwen")))
-        assert scratch.log("qwen").restriction() == Restriction()
+        assert not scratch.restriction("qwen").plan_mode
         terminal.press(CLEAR_LINE)
         terminal.enter("/plan")
         terminal.enter("instead")
         terminal.wait(lambda: ev.AssistantSaid("FOURTH") in scratch.events("qwen"))
     assert said(scratch.events("qwen")) == ["start", "Postgres", "/tidy the docs", "instead"]
-    assert scratch.log("qwen").restriction() == Restriction(plan_mode=True)
+    assert scratch.restriction("qwen").plan_mode
+
+
+@pytest.mark.parametrize(
+    ("mode", "asks"), [("yolo", "never"), ("auto-edit", "beyond_workspace"), ("plan", "always")]
+)
+def test_its_mode_shows_in_what_ran_unasked(scratch, workspace, mode, asks):
+    script = (
+        [] if mode == "plan" else [QWEN.write(workspace / "a.py", "x"), QWEN.shell("python3 -V; touch b")]
+    )
+    with scratch.terminal("qwen", "--approval-mode", mode, "-i", "start", script=script) as terminal:
+        terminal.wait(
+            lambda: (
+                ("Yes,allowonce" in terminal.text and terminal.press("\r"))
+                or ev.AssistantSaid("Done.") in scratch.events("qwen")
+            )
+        )
+    assert scratch.restriction("qwen").asks == asks
+
+
+def test_a_fork_has_the_words_of_its_source(scratch):
+    scratch.run("qwen", "Never touch migrations/")
+    source = scratch.log("qwen").info.id
+    scratch.run("qwen", "--continue", "--fork-session", "Go on")
+    assert scratch.log("qwen").info.parent == source
+    assert said(scratch.events("qwen")) == ["Never touch migrations/", "Go on"]

@@ -289,3 +289,20 @@ def test_a_merged_branch_and_other_peoples_files_stand_apart_in_the_brief_and_th
     for others in (section(brief, "Other changes"), section(saved, "Current State")):
         assert "the log does not show who made them" in others
         assert all(name in others for name in ("theirs.py", "users.py", "neighbours.py"))
+
+
+def test_what_the_user_types_to_a_subagent_is_among_their_words(host, session):
+    host.model.script_next("Looked.", "Noted.")
+    session.prompt("Delegate", call("subagent", description="Helper", prompt="Look around."))
+    child = wait_until(lambda: session.events("subagent/catalog"), "the subagent")[0]["data"]["childId"]
+    address = {"parentSessionId": session.id, "childSessionId": child, "mode": "continuable"}
+    content = [{"type": "text", "text": "Keep off vendor/"}]
+    request = address | {"requestId": "typed-1", "delivery": "queue", "content": content}
+    host.client.call("subagents/prompt", request=request)
+    host.model.wait_for(lambda request: "Keep off vendor/" in request.text)
+    session.prompt("Go on")
+    successor = hand_off(session)
+    words = section(successor.brief, "The user's own words")
+    assert "\n2. (typed to a subagent) Keep off vendor/\n" in words
+    assert "Look around." not in words
+    assert "Keep off vendor/" in recall(successor, {"query": "vendor"})[0]

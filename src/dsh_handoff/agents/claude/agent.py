@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dsh_handoff.agents.claude import permissions
 from dsh_handoff.agents.claude.log import ClaudeLog
+from dsh_handoff.agents.claude.permissions import home
 from dsh_handoff.agents.folders import entries
 from dsh_handoff.agents.json_log import JsonLogAgent
 from dsh_handoff.agents.json_text import edited_json
@@ -23,26 +25,21 @@ class Claude(JsonLogAgent):
     limits = Limits(file_bytes=45_000, result_bytes=45_000)
 
     def log_paths(self) -> Iterator[Path]:
-        for project in entries(_home() / "projects"):
+        for project in entries(home() / "projects"):
             yield from (Path(entry) for entry in entries(project) if entry.name.endswith(".jsonl"))
 
     def launch_arguments(self, prompt: str, restriction: Restriction) -> list[str]:
-        """Plan mode is the only one in which it changes nothing."""
-        return ["--permission-mode", "plan", prompt] if any(restriction) else [prompt]
+        return [*permissions.arguments(restriction), prompt]
 
     def caller(self, meta: Mapping[str, Any]) -> Caller:
         return Caller(call_id=calls.string(meta, "claudecode/toolUseId"))
 
     def settings_edits(self, commands: Commands | None) -> Edits:
-        state = (_home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+        state = (home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
         return {
-            _home() / "settings.json": partial(with_hook, commands=commands),
+            home() / "settings.json": partial(with_hook, commands=commands),
             state: partial(edited_json, change=partial(set_server, commands=commands, type="stdio")),
         }
-
-
-def _home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
 
 
 AGENT = Claude()

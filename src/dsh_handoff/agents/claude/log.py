@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from dsh_handoff.agents.claude import shapes
+from dsh_handoff.agents.claude import permissions
 from dsh_handoff.agents.claude.reader import ClaudeReader, recognise
 from dsh_handoff.agents.claude.side_chains import Decisions
 from dsh_handoff.agents.folders import UUID, is_name
@@ -16,11 +15,9 @@ from dsh_handoff.agents.protocol import Log, Restriction
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import Answered, Asked, Event, SubagentStarted
 from dsh_handoff.sessions.lines import MISSING_START, Extent, Lost
-from dsh_handoff.sessions.records import DAMAGE, decode
 
 # "… read the full transcript at: /home/me/.claude/projects/-shop/3ebf3bfc-….jsonl"
 _EARLIER_LOG = re.compile(rf"full transcript at: .*[/\\]({UUID.pattern}\.jsonl)")
-_PLAN_MODE_NOTES = {"plan_mode": True, "plan_mode_reentry": True, "plan_mode_exit": False}
 
 
 class ClaudeLog(JsonLog):
@@ -66,12 +63,7 @@ class ClaudeLog(JsonLog):
         return any(path.parent == folder.resolve() for folder in self._folders("tool-results"))
 
     def restriction(self) -> Restriction:
-        plan_mode = False
-        for line in self.records():
-            if b'"permissionMode"' in line or b'"plan_mode' in line:
-                with suppress(*DAMAGE):  # Reading the events reports it.
-                    plan_mode = _in_plan_mode(decode(line, shapes.Record), plan_mode)
-        return Restriction(plan_mode=plan_mode)
+        return permissions.restriction(self.records())
 
     def _folders(self, name: str) -> Iterator[Path]:
         return (log.path.with_suffix("") / name for log in self._files if log)
@@ -95,11 +87,3 @@ class ClaudeLog(JsonLog):
             if plan := calls.string(record, "planContent"):
                 return calls.string(record.get("message"), "content").partition(plan)[2]
         return ""
-
-
-def _in_plan_mode(record: shapes.Record, before: bool) -> bool:
-    if record.is_sidechain:
-        return before
-    if record.permission_mode:
-        return bool(record.permission_mode == "plan")
-    return _PLAN_MODE_NOTES.get(record.attachment.type, before)

@@ -31,6 +31,8 @@ _ROUTINE = ("claude-code", "local-command-", "user-prompt-submit-hook", "tick")
 _AGENT_MESSAGE = re.compile(rf'<(?:{"|".join(_FROM_AGENTS)})(?: (?:teammate_id|from)="([^"]*)")?[^<>]*>')
 # <pasted_content id="2fca">, and </pasted_content id="2fca">
 _AROUND_PASTE = re.compile(r'\n{0,2}</?pasted_content(?: id="\w+")?>\n{0,2}|</?user-memory-input>')
+_BEFORE_TYPED = "The user sent a new message while you were working:\n"
+_AFTER_TYPED = "\n\nThis is how Claude Code surfaces messages"
 _COMMAND_NAME = re.compile(r"<command-name>([^<]*)</command-name>")
 _INTERRUPTIONS = ("[Request interrupted by user]", "[Request interrupted by user for tool use]")
 # Built-in commands whose text is addressed to the model. The others only change settings.
@@ -72,6 +74,15 @@ def message_events(text: str, origin: str) -> list[Event]:
         return typed(_slash_command(text))
     unwrapped, wrappers = _AROUND_PASTE.subn("\n", text)
     return typed(unwrapped.strip() if wrappers else text)
+
+
+def to_a_subagent(text: str) -> Iterator[Event]:
+    """What the person typed to a subagent. One that had ended gets it between two sentences of the host's."""
+    if text.startswith(_BEFORE_TYPED):
+        text = text.removeprefix(_BEFORE_TYPED).rsplit(_AFTER_TYPED, 1)[0]
+    for event in message_events(text, HUMAN):
+        if isinstance(event, events.UserSaid):
+            yield events.Injected(events.TYPED_TO_SUBAGENT, event.text)
 
 
 def _is_context(text: str) -> bool:

@@ -90,7 +90,7 @@ class ClaudeReader(Reader):
         elif record.type == "user":
             yield from self._user(record, shapes.blocks(decode(record.message, shapes.Message).content))
         elif record.attachment.type == "queued_command":
-            yield from self._joined_turn(record.attachment)
+            yield from self._joined_turn(record.attachment, record.is_sidechain)
         elif record.subtype in _TURN_ENDINGS:
             yield events.TurnEnded()
         elif record.type == "progress":
@@ -143,6 +143,8 @@ class ClaudeReader(Reader):
             after_plan = text.partition(record.plan_content)[2]
             yield events.TurnStarted()
             yield from self._tools.plan_approved(record.plan_content, after_plan.partition(_PLAN_FEEDBACK)[2])
+        elif record.is_sidechain and record.origin and record.origin.kind == messages.HUMAN:
+            yield from messages.to_a_subagent(text)
         elif text:
             yield from self._prompt(text, origin, record.is_sidechain)
 
@@ -166,8 +168,10 @@ class ClaudeReader(Reader):
             yield events.TurnStarted()
         yield from found
 
-    def _joined_turn(self, queued: shapes.Attachment) -> Iterable[Event]:
+    def _joined_turn(self, queued: shapes.Attachment, is_sidechain: bool) -> Iterable[Event]:
         text = messages.without_context(shapes.blocks_in(queued.prompt))
+        if is_sidechain and queued.origin and queued.origin.kind == messages.HUMAN and not queued.is_meta:
+            return messages.to_a_subagent(text)
         if not self._queue.joined_turn(text):
             return ()
         origin = queued.origin.kind if queued.origin else messages.UNSTATED

@@ -94,8 +94,7 @@ class Codex(JsonLogAgent):
         return _rollouts(_home())
 
     def launch_arguments(self, prompt: str, restriction: Restriction) -> list[str]:
-        """It has no argument for plan mode, so the sandbox stands in for that too."""
-        return ["--sandbox", "read-only", prompt] if any(restriction) else [prompt]
+        return [*settings.arguments(restriction, _home()), prompt]
 
     def caller(self, meta: Mapping[str, Any]) -> Caller:
         return Caller(session_id=calls.string(meta, "threadId"))

@@ -8,10 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dsh_handoff.agents.copilot import hook
+from dsh_handoff.agents.copilot import hook, permissions
 from dsh_handoff.agents.copilot.reader import CopilotReader, recognise
 from dsh_handoff.agents.copilot.session_folder import title_in, todos_in
-from dsh_handoff.agents.copilot.shapes import Record
 from dsh_handoff.agents.folders import entries
 from dsh_handoff.agents.json_log import JsonLog, JsonLogAgent
 from dsh_handoff.agents.json_text import edited_json
@@ -19,7 +18,6 @@ from dsh_handoff.agents.protocol import SERVER, Commands, Edits, Limits, Log, Re
 from dsh_handoff.agents.server_entry import set_server
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import Event
-from dsh_handoff.sessions.records import DAMAGE, decode
 
 _LOG = "events.jsonl"
 
@@ -55,14 +53,7 @@ class CopilotLog(JsonLog):
         return path.parent == Path(tempfile.gettempdir()).resolve() and path.match("*-copilot-tool-output-*")
 
     def restriction(self) -> Restriction:
-        mode = ""
-        for line in self.records():
-            if b'"newMode"' in line or b'"agentMode"' in line:
-                with suppress(*DAMAGE):
-                    record = decode(line, Record)
-                    if record.type in ("session.mode_changed", "user.message") and not record.agent_id:
-                        mode = calls.string(decode(record.data, object), "newMode", "agentMode") or mode
-        return Restriction(plan_mode=mode == "plan")
+        return permissions.restriction(self.records())
 
 
 class Copilot(JsonLogAgent):
@@ -85,12 +76,10 @@ class Copilot(JsonLogAgent):
         return next(map(self.log.open, named), None)
 
     def launch_arguments(self, prompt: str, restriction: Restriction) -> list[str]:
-        denied = ["--deny-tool=write", "--deny-tool=shell"] if restriction.read_only else []
-        return [*(["--mode", "plan"] if any(restriction) else []), *denied, "-i", prompt]
+        return [*permissions.arguments(restriction, _home()), "-i", prompt]
 
     def launch_environment(self, restriction: Restriction) -> dict[str, str]:
-        """Plan mode stops only the commands that it can tell will write, so the others must be asked for."""
-        return {"COPILOT_ALLOW_ALL": "false"} if any(restriction) else {}
+        return permissions.environment(restriction)
 
     def settings_edits(self, commands: Commands | None) -> Edits:
         hooks = hook.hooks_file([*commands.hook, "--agent", "copilot"] if commands else None)

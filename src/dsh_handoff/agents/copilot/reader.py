@@ -70,8 +70,8 @@ class CopilotReader(Reader):
         if kind == "human_response.recorded":
             return self._tools.plan_decided(data)
         if kind == "permission.completed":
-            self._tools.permission_decided(data)
-        elif kind == "tool.user_requested":
+            return self._tools.permission_decided(data)
+        if kind == "tool.user_requested":
             self._users_command = calls.string(data.arguments, "command")
         elif data.is_user_requested:
             output = data.result.content if data.result else ""

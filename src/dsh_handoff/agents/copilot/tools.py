@@ -42,7 +42,10 @@ class Tools:
             yield events.PlanSet(calls.string(arguments, "summary"))
             yield events.Asked(call_id, calls.PLAN_QUESTION, "approval")
 
-    def permission_decided(self, data: Data) -> None:
+    def permission_decided(self, data: Data) -> Iterator[Event]:
+        if data.result and data.result.kind == "cancelled":  # Esc ends the turn, and no result is logged.
+            refusal = ToolReturned(data.tool_call_id, "", failed=True, refused=True)
+            yield self._calls.close(data.tool_call_id).with_changes(refusal)
         if data.result and data.result.kind == "denied-interactively-by-user":
             self._refusals[data.tool_call_id] = data.result.feedback or ""
 
@@ -114,6 +117,6 @@ class Tools:
 
 def _with_changes(call: Call, result: ToolReturned, data: Data, cwd: str | None) -> ToolReturned:
     if not data.file_edits:
-        return call.with_changes(result, created=call.name == "create")
+        return call.with_changes(result, "created" if call.name == "create" else None)
     edits = (FileChange(calls.resolve(e.path, cwd), _ACTIONS.get(e.kind, "edited")) for e in data.file_edits)
     return replace(result, changed=tuple(edits))

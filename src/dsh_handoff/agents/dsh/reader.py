@@ -150,7 +150,7 @@ class DshReader(Reader):
         if source.kind == "user-question-reply":
             return answers(source.call_id, text)
         if source.kind == "user" and self.info.is_subagent:
-            return [events.Injected("task", text)]
+            return [events.Injected(events.TYPED_TO_SUBAGENT if source.rpc_id else "task", text)]
         if source.kind == "user":
             return typed(text.removesuffix(_GOAL_ATTACHMENTS)) or [without_text(self.line)]
         if kind in _FROM_AGENTS and not self.info.is_subagent:

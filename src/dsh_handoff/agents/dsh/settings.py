@@ -33,9 +33,12 @@ def last_settings(records: Iterable[bytes]) -> Logged:
 
 
 def restriction(logged: Logged) -> Restriction:
+    sandbox = calls.string(logged.get("sandbox/mode"), "mode")
+    is_reviewed = calls.string(logged.get("permission/preset"), "preset") == "auto"
     return Restriction(
-        read_only=calls.string(logged.get("sandbox/mode"), "mode") == "read-only",
+        read_only=sandbox == "read-only",
         plan_mode=logged.get("plan/mode", {}).get("active") is True,
+        asks="never" if sandbox == "danger-full-access" and not is_reviewed else "beyond_workspace",
     )
 
 

@@ -40,6 +40,7 @@ class Source(Shape):
     level: str = ""
     sender_session_id: str = ""
     sender_name: str = ""
+    rpc_id: Any = None  # Set where a person sent it.
     sections: Any = None  # The named parts of a runtime context. Other kinds may use the name otherwise.
 
 

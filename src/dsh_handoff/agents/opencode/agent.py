@@ -1,6 +1,5 @@
 """Where OpenCode keeps its sessions and settings, and how it is started and set up."""
 
-import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
@@ -8,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from dsh_handoff.agents.json_text import edited_json, part
+from dsh_handoff.agents.opencode import settings
 from dsh_handoff.agents.opencode.log import OpenCodeLog, sessions_in
 from dsh_handoff.agents.protocol import SERVER, Agent, Commands, Edits, Limits, Log, Restriction, Stored
 from dsh_handoff.agents.scripts import script_text
 from dsh_handoff.agents.server_entry import set_entry
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import calls
-from dsh_handoff.sessions.records import decode_or_none
 
 
 class OpenCode(Agent):
@@ -42,18 +41,13 @@ class OpenCode(Agent):
         return next(filter(None, logs), None)
 
     def launch_arguments(self, prompt: str, restriction: Restriction) -> list[str]:
-        return [*(["--agent", "plan"] if any(restriction) else []), "--prompt", prompt]
+        return [*(["--agent", "plan"] if restriction.forbids_changes else []), "--prompt", prompt]
 
     def launch_environment(self, restriction: Restriction) -> dict[str, str]:
-        """The plan agent cannot edit, but by default it runs any command unasked."""
-        if not any(restriction):
-            return {}
-        given = decode_or_none(os.environ.get("OPENCODE_PERMISSION", ""), dict) or {}
-        commands = "deny" if given.get("bash") == "deny" else "ask"
-        return {"OPENCODE_PERMISSION": json.dumps(given | {"bash": commands})}
+        return settings.environment(restriction)
 
     def settings_edits(self, commands: Commands | None) -> Edits:
-        folder = _folder("XDG_CONFIG_HOME", "~/.config")
+        folder = settings.folder("XDG_CONFIG_HOME", "~/.config")
         hook = [*commands.hook, "--agent", "opencode"] if commands else None
         plugin = script_text(Path(__file__).with_name("plugin.js"), hook)
         # OpenCode merges both files. Ours goes where OpenCode itself would write.
@@ -70,19 +64,15 @@ class OpenCode(Agent):
         return ledger_of(log) if log and not log.info.is_subagent else None
 
 
-def _folder(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser() / "opencode"
-
-
 def _databases() -> list[Path]:
     """A build from another channel than the releases has one of its own, such as opencode-dev.db."""
-    data, chosen = _folder("XDG_DATA_HOME", "~/.local/share"), os.environ.get("OPENCODE_DB")
+    data, chosen = settings.folder("XDG_DATA_HOME", "~/.local/share"), os.environ.get("OPENCODE_DB")
     return [path for path in ([data / chosen] if chosen else data.glob("opencode*.db")) if path.is_file()]
 
 
-def _set_server(settings: dict[str, Any], commands: Commands | None) -> None:
+def _set_server(config: dict[str, Any], commands: Commands | None) -> None:
     command = {"command": commands.server} if commands and commands.server else None
-    set_entry(part(settings, "mcp", dict), command, {"type": "local"})
+    set_entry(part(config, "mcp", dict), command, {"type": "local"})
 
 
 AGENT = OpenCode()

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, get_args
 
 from msgspec.structs import replace
 
 from dsh_handoff.agents.database import read_only
 from dsh_handoff.agents.json_log import taken_back
+from dsh_handoff.agents.opencode import settings
 from dsh_handoff.agents.opencode.reader import OpenCodeReader
 from dsh_handoff.agents.opencode.shapes import Message
-from dsh_handoff.agents.protocol import Log, Restriction
+from dsh_handoff.agents.protocol import Asks, Log, Restriction, told_to_ask
 from dsh_handoff.errors import BadInput
 from dsh_handoff.sessions import calls, lines
 from dsh_handoff.sessions.events import Event, SessionInfo, Titled, ToolReturned
@@ -86,12 +87,12 @@ class OpenCodeLog(Log):
     def restriction(self) -> Restriction:
         """Plan mode is the agent named "plan", which each of the user's messages chooses anew."""
         with _opened(self.path) as database:
-            for message_id in reversed(self.message_ids):
-                row = _message(database, message_id) or b""
-                message = decode_or_none(row.decode(errors="replace"), Message)
-                if message and message.role == "user":
-                    return Restriction(plan_mode=message.agent == "plan")
-        return Restriction()
+            rows = (_message(database, message_id) or b"" for message_id in reversed(self.message_ids))
+            messages = (decode_or_none(row.decode(errors="replace"), Message) for row in rows)
+            agent = next((each.agent for each in messages if each and each.role == "user"), "")
+            opening = b"".join(part or b"" for id in self.message_ids[:1] for part in _parts(database, id))
+        asks = max(told_to_ask(opening), settings.asks_in(self.info.cwd, agent), key=get_args(Asks).index)
+        return Restriction(plan_mode=agent == "plan", asks=asks)
 
     def _events(self, message_ids: Iterable[str], on_read: Callable[[int], None]) -> Iterator[Event]:
         if self.title and not self.title.startswith(_UNTITLED):
@@ -128,7 +129,7 @@ def _message(database: sqlite3.Connection, message_id: str) -> bytes | None:
 
 
 def _parts(
-    database: sqlite3.Connection, message_id: str, on_read: Callable[[int], None]
+    database: sqlite3.Connection, message_id: str, on_read: Callable[[int], None] = lambda _: None
 ) -> Iterator[bytes | None]:
     given = {"id": message_id, "limit": lines.MAX_LINE_BYTES}
     for (data,) in database.execute(f"SELECT {_DATA} FROM part WHERE message_id = :id ORDER BY id", given):

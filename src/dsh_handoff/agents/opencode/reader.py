@@ -4,10 +4,12 @@
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
-from dsh_handoff.agents.opencode import shapes
+from dsh_handoff.agents.opencode import commands, shapes
+from dsh_handoff.agents.templates import Template
 from dsh_handoff.agents.tool_calls import (
     Call,
     OpenCalls,
@@ -18,10 +20,10 @@ from dsh_handoff.agents.tool_calls import (
 )
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, SessionInfo, ToolReturned
-from dsh_handoff.sessions.records import Json, Reader, decode, typed, unknown_type
+from dsh_handoff.sessions.records import Json, Reader, decode, unknown_type
 
 _TOOLS = Toolset(("bash",), ("write", "edit", "multiedit"), ("read",), ("filePath",), "workdir")
-_PASSED_OVER = ("step-start", "patch", "snapshot", "file", "agent", "subtask", "compaction", "retry")
+_PASSED_OVER = ("step-start", "patch", "snapshot", "file", "agent", "compaction", "retry")
 _USERS_SHELL = "The following tool was executed by the user"
 _REFUSED = "The user rejected permission to use this specific tool call"
 
@@ -54,6 +56,9 @@ class OpenCodeReader(Reader):
         part = decode(row, shapes.Part)
         if part.type in _PASSED_OVER:
             return ()
+        if part.type == "subtask":
+            found = commands.typed_behind_subtask(part.command, part.prompt, self._templates)
+            return self._prompt(found) if part.command else ()
         if part.type == "tool":
             return self._tool(part)
         if part.type not in ("text", "reasoning", "step-finish"):
@@ -80,8 +85,15 @@ class OpenCodeReader(Reader):
             return []
         if self.info.is_subagent:
             return [events.Injected("task", part.text)]
+        return self._prompt(commands.typed_behind(part.text, self._templates))
+
+    def _prompt(self, found: list[Event]) -> list[Event]:
         in_turn, self._in_turn = self._in_turn, True
-        return typed(part.text) if in_turn else opening_a_turn(typed(part.text))
+        return found if in_turn else opening_a_turn(found)
+
+    @cached_property
+    def _templates(self) -> list[Template]:
+        return list(commands.templates_for(self.info.cwd))
 
     def _assistant(self, part: shapes.Part, message: shapes.Message) -> Iterator[Event]:
         if message.is_summary:
@@ -129,7 +141,7 @@ def _returned(call_id: str, call: Call, state: shapes.State) -> Iterator[Event]:
         yield replace(result, text="")
         yield events.SubagentReported(calls.string(call.arguments, "description"), report)
     else:
-        yield call.with_changes(result, created=metadata.get("exists") is False)
+        yield call.with_changes(result, "created" if metadata.get("exists") is False else None)
         yield from calls.loaded_handoff(call.name, result.text)
     if result.refused:
         yield from refusal_words(call_id, call, result.text.partition("following feedback: ")[2])

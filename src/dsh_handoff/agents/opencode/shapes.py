@@ -48,6 +48,8 @@ class Part(Struct):
     text: str = ""
     synthetic: bool = False
     ignored: bool = False
+    command: str = ""
+    prompt: str = ""
     tool: str = ""
     call_id: str = field(default="", name="callID")
     state: State = field(default_factory=State)

@@ -5,6 +5,10 @@ const [program, ...words] = ['the hook']
 
 /** @param {any} pi */
 export default function (pi) {
+  // pi logs what an extension sends as if the user had typed it.
+  pi.on('input', (/** @type {any} */ { source, text }) => {
+    if (source === 'extension') pi.appendEntry('dsh-handoff-untyped', { text })
+  })
   pi.on('session_compact', async (/** @type {unknown} */ _, /** @type {any} */ context) => {
     const log = context.sessionManager.getSessionFile()
     const answer = await new Promise((resolve) => {

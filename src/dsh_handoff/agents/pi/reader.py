@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +10,9 @@ from msgspec.structs import replace
 
 from dsh_handoff.agents.json_log import too_new
 from dsh_handoff.agents.pi import shapes
+from dsh_handoff.agents.pi.places import templates_for
 from dsh_handoff.agents.protocol import SERVER
+from dsh_handoff.agents.templates import Template, prompt_events
 from dsh_handoff.agents.tool_calls import OpenCalls, Toolset, opening_a_turn
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, SessionInfo, ToolReturned
@@ -19,12 +22,12 @@ from dsh_handoff.sessions.records import (
     Reader,
     decode,
     timed,
-    typed,
     unknown_type,
     without_text,
 )
 
 TOOLS = Toolset(("bash", "powershell"), ("write", "edit"), ("read",), ("path",))
+REFUSED = "The user refused this call."  # What ask_first.js answers for them.
 
 _NEWEST_VERSION = 3
 _BOOKKEEPING = (
@@ -36,6 +39,7 @@ _BOOKKEEPING = (
     "custom",
     "label",
 )
+_SENT_BY_AN_EXTENSION = "dsh-handoff-untyped"  # extension.js logs it before such a prompt.
 _EXITED = re.compile(r"Command exited with code (\d{1,10})\Z")
 # What pi puts before the typed text: <skill name="pdf" location="...">...</skill>, or for `pi @a.py`,
 # <file name="/project/a.py">...</file>
@@ -65,6 +69,7 @@ class PiReader(Reader):
         super().__init__(info)
         self._calls = OpenCalls(TOOLS, info.cwd)
         self._in_turn = False
+        self._sent_by_extensions: set[str] = set()
 
     @staticmethod
     def rewound(lines: Iterable[tuple[int, bytes]]) -> Iterator[range]:
@@ -100,6 +105,8 @@ class PiReader(Reader):
             yield events.Injected("summary of an abandoned branch", entry.summary)
         elif entry.type == "custom_message":
             yield _from_an_extension(entry.custom_type, entry.content)
+        elif entry.custom_type == _SENT_BY_AN_EXTENSION:
+            self._sent_by_extensions.add(calls.string(entry.data, "text"))
         elif entry.type == "session_info":
             yield from [events.Titled(entry.name)] if entry.name else ()
         elif entry.type not in _BOOKKEEPING:
@@ -107,10 +114,8 @@ class PiReader(Reader):
 
     def _message(self, message: shapes.Message) -> Iterable[Event]:
         if message.role == "user":
-            text = _as_typed(shapes.text_of(message.content))
-            if not text:
-                return [without_text(self.line)]
-            return typed(text) if self._in_turn else opening_a_turn(typed(text))
+            found = self._prompt(shapes.text_of(message.content))
+            return found if self._in_turn else opening_a_turn(found)
         if message.role == "assistant":
             return self._assistant(message)
         if message.role == "toolResult":
@@ -121,6 +126,16 @@ class PiReader(Reader):
         if message.role in ("custom", "hookMessage"):
             return [_from_an_extension(message.custom_type, message.content)]
         return [] if message.role == "system" else [unknown_type(self.line)]
+
+    def _prompt(self, text: str) -> list[Event]:
+        if text in self._sent_by_extensions:
+            self._sent_by_extensions.remove(text)
+            return [events.Injected("extension", text)]
+        return prompt_events(_as_typed(text), self._templates) if text else [without_text(self.line)]
+
+    @cached_property
+    def _templates(self) -> list[Template]:
+        return list(templates_for(self.info.cwd))
 
     def _assistant(self, message: shapes.Message) -> Iterator[Event]:
         self._in_turn = message.stop_reason == "toolUse"
@@ -141,14 +156,16 @@ class PiReader(Reader):
 
     def _result(self, message: shapes.Message) -> Iterator[Event]:
         text, call = shapes.text_of(message.content), self._calls.close(message.tool_call_id)
-        result = ToolReturned(message.tool_call_id, text, message.is_error)
+        result = ToolReturned(
+            message.tool_call_id, text, message.is_error, refused=message.is_error and text == REFUSED
+        )
         if call.is_command:
             exited = _EXITED.search(text[-40:]) if result.failed else None
             code = int(exited[1]) if exited else None if result.failed else 0
             spill = calls.string(decode(message.details, object), "fullOutputPath")
             yield replace(result, failed=code is None, exit_code=code, spills=(spill,) if spill else ())
         else:
-            yield call.with_changes(result)
+            yield call.with_changes(result, "written" if call.name == "write" else None)
             yield from calls.loaded_handoff(call.name, text)
 
 

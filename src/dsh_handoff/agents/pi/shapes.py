@@ -56,6 +56,7 @@ class Entry(Link, rename="camel"):
     custom_type: str = ""
     content: str | list[Block] = ""
     name: str | None = None
+    data: Any = None
 
 
 def text_of(content: str | list[Block]) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from dsh_handoff.agents.folders import entries, is_name
 from dsh_handoff.agents.json_log import JsonLog, JsonLogAgent
-from dsh_handoff.agents.json_text import edited_json
+from dsh_handoff.agents.json_text import edited_json, settings_in
 from dsh_handoff.agents.protocol import Commands, Edits, Limits, Log, Restriction
-from dsh_handoff.agents.qwen.plan_mode import ends_in_plan_mode
+from dsh_handoff.agents.qwen import approval_mode
 from dsh_handoff.agents.qwen.reader import QwenReader, recognise
 from dsh_handoff.agents.server_entry import set_server
 from dsh_handoff.agents.session_start import with_hook
@@ -34,7 +34,7 @@ class QwenLog(JsonLog):
         return path.parent.parent == (_runtime_folder() / "tmp").resolve() and path.suffix == ".output"
 
     def restriction(self) -> Restriction:
-        return Restriction(plan_mode=ends_in_plan_mode(self.records()))
+        return approval_mode.restriction(self.records(), _set_mode(_home()))
 
 
 class Qwen(JsonLogAgent):
@@ -54,7 +54,8 @@ class Qwen(JsonLogAgent):
         return (path.stem for path in [*self.log_paths(), *archived])
 
     def launch_arguments(self, prompt: str, restriction: Restriction) -> list[str]:
-        return [*(["--approval-mode", "plan"] if any(restriction) else []), "-i", prompt]
+        mode = approval_mode.mode_for(restriction, _set_mode(Path(".qwen")) or _set_mode(_home()))
+        return [*(["--approval-mode", mode] if mode else []), "-i", prompt]
 
     def settings_edits(self, commands: Commands | None) -> Edits:
         server = partial(set_server, commands=commands, alwaysLoadTools=True)  # Else they need a search.
@@ -63,6 +64,10 @@ class Qwen(JsonLogAgent):
 
 def _home() -> Path:
     return Path(os.environ.get("QWEN_HOME") or "~/.qwen").expanduser()
+
+
+def _set_mode(folder: Path) -> str:
+    return calls.string(settings_in(folder / "settings.json").get("tools"), "approvalMode")
 
 
 def _runtime_folder() -> Path:

@@ -55,7 +55,7 @@ class Tools:
             yield replace(result, text="")
             yield events.SubagentReported(calls.string(call.arguments, "description"), text)
         else:
-            yield call.with_changes(result, created=text.startswith(_CREATED))
+            yield call.with_changes(result, "created" if text.startswith(_CREATED) else None)
             yield from self._effects(call, result, shown)
         if outcome.status == "cancelled" and not refused:
             yield events.Interrupted()

@@ -10,7 +10,7 @@ from dsh_handoff.engine.services import Services
 from dsh_handoff.errors import HandoffError
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.sessions.marker import BRIEF_KIND, NOTICE_KIND
-from dsh_handoff.store.journal import Handoff, Model, Settings, derived_id
+from dsh_handoff.store.journal import Handoff, Model, Permissions, Settings, derived_id
 from dsh_handoff.store.journal_writer import JournalWriter
 from dsh_handoff.store.store import Store
 
@@ -19,6 +19,7 @@ _HOP_SUFFIX = re.compile(r"(?: \(hop [\d.]+\)|（交接 [\d.]+）)$")
 # DSH cuts a title at 80 bytes, which would take the hop number with it.
 _TITLE_BYTES = 62
 _WITH_CAUSE = Phrase("{what}. {cause}", "{what}。{cause}")
+_IN_THE_WORKSPACE = Permissions("workspace-write", "ask", "workspace-write")
 _WAKE = "Your first turn was cut short. Carry on from the handoff brief above."
 
 
@@ -76,7 +77,10 @@ def prepare(host: Host, journal: JournalWriter) -> None:
     """Creates the successor, with its source's permissions and modes."""
     session_id, settings = journal.handoff.successor.id, journal.handoff.successor.settings
     host.create(session_id, settings)
-    if wanted := settings.permissions:
+    wanted = settings.permissions
+    if settings.without_full_access and host.describe(session_id).permissions.sandbox == "danger-full-access":
+        wanted = _IN_THE_WORKSPACE
+    if wanted:
         try:
             given = host.set_permissions(session_id, wanted)
         except HostFailed as error:
