@@ -206,6 +206,7 @@ export interface Settings {
   model?: Model | null | undefined
   maxTokens?: number | null | undefined
   permissions?: Permissions | null | undefined
+  withoutFullAccess?: boolean
   planMode?: boolean
   workingDirectory?: string | null | undefined
 }
