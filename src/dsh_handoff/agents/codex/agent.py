@@ -3,19 +3,23 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from dsh_handoff.agents.codex import settings
-from dsh_handoff.agents.codex.reader import CodexReader, recognise
+from dsh_handoff.agents.codex import prompts, settings
+from dsh_handoff.agents.codex.reader import CodexReader, first_prompt, recognise
 from dsh_handoff.agents.folders import is_name
-from dsh_handoff.agents.json_log import JsonLog, JsonLogAgent, opening_records
+from dsh_handoff.agents.json_log import JsonLog, JsonLogAgent, ids_in, opening_records
 from dsh_handoff.agents.protocol import Caller, Commands, Edits, Limits, Log, Restriction
 from dsh_handoff.agents.session_start import with_hook
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import Event, Titled
 from dsh_handoff.sessions.lines import MISSING_START, Extent, Lost
+
+_LINES_TO_FIRST_PROMPT = 40
+_SESSIONS_TO_SEARCH = 50
 
 
 class CodexLog(JsonLog):
@@ -44,16 +48,41 @@ class CodexLog(JsonLog):
         return self.readable(map(self._rollout, ids))
 
     def history(self) -> list[Extent | Lost]:
-        """On a rewind or a fork, Codex starts a file that continues part of another."""
+        return self._history
+
+    @cached_property
+    def _history(self) -> list[Extent | Lost]:
+        """On a rewind or a fork, and on clearing the context for a plan, Codex starts another file."""
         extents, log = [Extent(self.path, self.size)], self
-        while base := log._history_base():
-            earlier = next(self.readable([log._rollout(calls.string(base, "thread_id"))]), None)
-            end = calls.count(base, "end_byte_offset")
-            if earlier is None or end is None or any(earlier.path == extent.path for extent in extents):
+        while True:
+            if base := log._history_base():
+                end = calls.count(base, "end_byte_offset")
+                found = None if end is None else log._rollout(calls.string(base, "thread_id"))
+                earlier = next(self.readable([found]), None)
+            elif (plan := log._opening_plan()) is not None:
+                earlier, end = log._planner_of(plan) if plan else None, None
+            else:
+                return [*extents]
+            if earlier is None or any(earlier.path == extent.path for extent in extents):
                 return [MISSING_START, *extents]
             log = earlier
             extents.insert(0, Extent(log.path, log.size, text_bytes=end))
-        return [*extents]
+
+    def _opening_plan(self) -> str | None:
+        prompt = first_prompt(opening_records(Extent(self.path, self.size), _LINES_TO_FIRST_PROMPT))
+        return None if self.info.is_subagent else prompts.plan_to_carry_out(prompt, self._own_home())
+
+    def _planner_of(self, plan: str) -> Self | None:
+        """Nothing names it, so it is the directory's latest session before this that ended on that plan."""
+        home = self._own_home()
+        before = (path for path in _rollouts(home) if _order(path) < _order(self.path)) if home else ()
+        logs = self.readable(sorted(before, key=_order, reverse=True))
+        here = (log for log in logs if log.info.cwd == self.info.cwd and not log.info.is_subagent)
+        return next((log for log in islice(here, _SESSIONS_TO_SEARCH) if log._last_plan() == plan), None)
+
+    def _last_plan(self) -> str:
+        report = calls.member(self.last_record((b'"Plan"',), self.size), "payload")
+        return calls.string(report.get("item"), "text").strip()
 
     def _history_base(self) -> dict[str, Any]:
         records = opening_records(Extent(self.path, self.size), self.lines_to_recognise)
@@ -115,6 +144,11 @@ def _home() -> Path:
 def _rollouts(home: Path, name: str = "*") -> Iterator[Path]:
     yield from (home / "sessions").glob(f"*/*/*/{name}.jsonl*")
     yield from (home / "archived_sessions").glob(f"{name}.jsonl*")
+
+
+def _order(rollout: Path) -> str:
+    """Its id, which sorts by the time when it was made."""
+    return ids_in(rollout)[-1]
 
 
 @lru_cache(maxsize=1)

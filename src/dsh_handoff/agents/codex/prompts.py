@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from dsh_handoff.agents.folders import UUID
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event
 from dsh_handoff.sessions.records import decode_or_none, typed
@@ -27,6 +30,7 @@ _INIT_PROMPT = "Generate a file named AGENTS.md that serves as a contributor gui
 # What the buttons under a plan send. The first two are followed by the plan.
 _WITH_PLAN = re.compile(r"PLEASE IMPLEMENT THIS PLAN:\n|A previous agent produced the plan below .*\n")
 _APPROVAL = re.compile(r"Implement the plan\.|Read the approved plan at .+ and implement it\.")
+_PLAN_FILE = re.compile(rf"Read the approved plan at .+[/\\]({UUID.pattern})[/\\]approved-plan\.md ")
 
 
 def prompt_events(text: str, plan_is_open: bool) -> list[Event]:
@@ -47,6 +51,19 @@ def prompt_events(text: str, plan_is_open: bool) -> list[Event]:
         # The last heading is the real one: what comes before it quotes open files.
         return list(_unwrapped(text[: headings[-1].start()], text[headings[-1].end() :]))
     return typed(text)
+
+
+def plan_to_carry_out(first_prompt: str, home: Path | None) -> str | None:
+    """The plan, if the context was cleared for one; empty if its file is gone."""
+    if opening := _WITH_PLAN.match(first_prompt):
+        return first_prompt[opening.end() :].strip() if first_prompt.startswith("A previous") else None
+    if not (named := _PLAN_FILE.match(first_prompt)):
+        return None
+    if home:  # Sought by its id alone, so that a log cannot point to any other file.
+        with suppress(OSError):
+            path = home / "attachments" / named[1] / "approved-plan.md"
+            return path.read_text("utf-8", errors="replace").strip()
+    return ""
 
 
 def element(text: str, name: str) -> str:

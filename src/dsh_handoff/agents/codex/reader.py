@@ -79,6 +79,16 @@ def recognise(record: dict[str, Any], path: Path) -> SessionInfo | None:
     return SessionInfo("codex", meta["id"], calls.string(meta, "cwd") or None, is_subagent)
 
 
+def first_prompt(records: Iterable[dict[str, Any]]) -> str:
+    for record in records:
+        report = calls.member(record, "payload")
+        if report.get("type") == "user_message":
+            return calls.string(report, "message")
+        if (item := calls.member(report, "item")).get("type") == "UserMessage":
+            return _text(item.get("content"))
+    return ""
+
+
 class CodexReader(Reader):
     def __init__(self, info: SessionInfo) -> None:
         super().__init__(info)
