@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -9,8 +12,23 @@ from dsh_handoff.redaction import Redactor
 from dsh_handoff.sessions.events import BriefReceived, SessionInfo
 from dsh_handoff.store.store import Store
 from tests.support import Host, make_repository
+from tests.support.host import NODE_CACHES, SHARED_RULE_CACHE
 from tests.support.tab import Tab, chromium
 from tests.support.trap import Trap
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_rules():
+    """As `install` leaves them. Else the first test to show a token waits longer than a compaction does."""
+    code = "from dsh_handoff.redaction import compile_rules; compile_rules()"
+    subprocess.run([sys.executable, "-c", code], env=os.environ | SHARED_RULE_CACHE, check=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def node_caches(tmp_path_factory):
+    """Else DSH unpacks 80 MB into every scratch home, and each program compiles itself at every start."""
+    for name in ("PKG_NATIVE_CACHE_PATH", "NODE_COMPILE_CACHE"):
+        NODE_CACHES[name] = str(tmp_path_factory.mktemp("node-cache"))
 
 
 # One for each file, so that no test depends on which files its worker happened to run before.
@@ -48,6 +66,12 @@ def new_host(tmp_path_factory):
             return made.start() if start else made
 
         yield make
+
+
+@pytest.fixture
+def impatient_host(new_host):
+    """For a Git that hangs. DSH's own look at the workspace is off, as it would wait 30 s in each turn."""
+    return new_host(config={"gitTimeoutMs": 100}, rows=[{"id": "workspace-changes", "disabled": True}])
 
 
 @pytest.fixture

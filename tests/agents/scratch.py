@@ -11,7 +11,7 @@ from tests.agents.model import Model
 from tests.agents.programs import PROGRAMS
 from tests.agents.terminal import Terminal
 from tests.sessions.samples import with_subagents
-from tests.support.host import SHARED_RULE_CACHE
+from tests.support.host import NODE_CACHES, SHARED_RULE_CACHE
 from tests.support.needs import need_program
 
 HANDOFF = [sys.executable, "-m", "dsh_handoff"]
@@ -31,6 +31,7 @@ class Scratch:
             "HTTP_PROXY": self.model.url,
             "NO_PROXY": "127.0.0.1",
             **SHARED_RULE_CACHE,
+            **NODE_CACHES,
         }
         (home / "tmp").mkdir(parents=True, exist_ok=True)
         for program in PROGRAMS.values():

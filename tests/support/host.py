@@ -20,6 +20,8 @@ ROW = "handoff"
 CHECKOUT = Path(__file__).parents[2]
 # Without it the secret scanner compiles its rules again in every scratch home, which takes seconds.
 SHARED_RULE_CACHE = {"KF_RULE_CACHE_DIR": str(CHECKOUT / ".pytest_cache" / "kingfisher")}
+# Filled under pytest alone, so that benchmarks time DSH as users start it.
+NODE_CACHES = {}
 SKIP_PREVIEW_NOTICE = {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}}
 
 
@@ -39,7 +41,8 @@ class Host:
         self.profile = Profile(self.home)
         self.profile.create()
         self.model = ScriptedModel()
-        self.env = scripted_environment(self.user_home, self.model.url) | SHARED_RULE_CACHE | (env or {})
+        caches = SHARED_RULE_CACHE | NODE_CACHES
+        self.env = scripted_environment(self.user_home, self.model.url) | caches | (env or {})
         self.client = None
         self._runs = []
         self._twins = []

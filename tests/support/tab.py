@@ -11,13 +11,21 @@ from tests.support.needs import need_browser
 WAIT_MS = 30_000
 # Where DSH keeps the session that the tab shows.
 SHOWN = "dsh.sessions.current"
+# Chromium's own toolbar costs each tab a second. The switch replaces Playwright's, so those follow.
+FEATURES_OFF = (
+    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxPopup,"
+    "AimEnabled,DestroyProfileOnBrowserClose,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,Translate"
+)
 
 
 @contextmanager
 def chromium():
     expect.set_options(timeout=WAIT_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=need_browser())
+        yield playwright.chromium.launch(
+            executable_path=need_browser(), args=[f"--disable-features={FEATURES_OFF}"]
+        )
 
 
 class Tab:

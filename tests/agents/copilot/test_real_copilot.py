@@ -86,7 +86,7 @@ def test_a_fork_has_the_words_of_its_source(scratch):
         scratch.wait_for(terminal, "copilot", ev.AssistantSaid("FIRST"))
         source = scratch.log("copilot").info.id
         terminal.enter("/fork")
-        terminal.wait(lambda: scratch.log("copilot").info.id != source)
+        terminal.expect("Forked from")
         terminal.wait_until_still()
         terminal.enter("Go on")
         terminal.wait(lambda: ev.AssistantSaid("SECOND") in scratch.events("copilot"))

@@ -70,8 +70,8 @@ def test_without_the_brief_it_is_an_error(trapped):
     assert hand_off(source).result["status"] == "created"
 
 
-def test_git_that_takes_too_long_is_told_in_the_brief(host, session, workspace):
-    host.configure(gitTimeoutMs=100)
+def test_git_that_takes_too_long_is_told_in_the_brief(impatient_host, workspace):
+    session = impatient_host.session(workspace)
     make_git_hang(workspace)
     assert "gitTimeoutMs (100)" in hand_off(session).brief
 

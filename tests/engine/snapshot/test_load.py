@@ -231,9 +231,9 @@ def test_a_failing_git_stops_a_save_but_not_a_load(host, workspace):
     assert read_strictly((workspace / DOCUMENT).read_bytes()) == found
 
 
-def test_git_timeout_ms_applies(host, session, workspace):
+def test_git_timeout_ms_applies(impatient_host, workspace):
+    session = impatient_host.session(workspace)
     write(workspace / DOCUMENT, their_document(workspace))
-    host.configure(gitTimeoutMs=100)
     make_git_hang(workspace)
     assert "gitTimeoutMs (100)" in load(session)
 
