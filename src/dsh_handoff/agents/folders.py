@@ -3,8 +3,10 @@
 import os
 import re
 
-UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_SAFE_ID = re.compile(r"[\w.-]{1,200}", re.ASCII)
+from dsh_handoff.patterns import lazy_pattern
+
+UUID = lazy_pattern(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_SAFE_ID = lazy_pattern(r"[\w.-]{1,200}", re.ASCII)
 
 
 def is_name(identifier: str) -> bool:

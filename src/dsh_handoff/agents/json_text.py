@@ -11,14 +11,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from dsh_handoff.patterns import lazy_pattern
+
 T = TypeVar("T")
 
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 # A string is matched too, so that the scan steps over it: "http://a"  // comment  /* comment */
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.S)
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
-_SEPARATORS = re.compile(r"[\s,:]*")
-_INDENT = re.compile(r'\n([ \t]+)"')
+_COMMENT = lazy_pattern(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.S)
+_TRAILING_COMMA = lazy_pattern(rf"({_STRING})|,(?=\s*[\]}}])")
+_SEPARATORS = lazy_pattern(r"[\s,:]*")
+_INDENT = lazy_pattern(r'\n([ \t]+)"')
 _DECODER = json.JSONDecoder()
 
 

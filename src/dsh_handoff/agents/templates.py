@@ -10,15 +10,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions.events import Event, Injected
 from dsh_handoff.sessions.records import typed
 
 # A template with no longer run of fixed text could fit what somebody typed by chance.
 _LEAST_FIXED_CHARS = 20
 _MAX_TEMPLATE_BYTES = 1 << 20
-_FRONT_MATTER = re.compile(r"\A---\n.*?\n---(?:\n|\Z)", re.DOTALL)
+_FRONT_MATTER = lazy_pattern(r"\A---\n.*?\n---(?:\n|\Z)", re.DOTALL)
 # $1, $@, $ARGUMENTS or ${1:-all}; or !`git diff`, which stands for that command's output.
-_GAP = re.compile(r"(\$(?:ARGUMENTS|@|\d+|\{(?:ARGUMENTS|@|\d+)[^}\n]{0,500}\})|!`[^`]+`)")
+_GAP = lazy_pattern(r"(\$(?:ARGUMENTS|@|\d+|\{(?:ARGUMENTS|@|\d+)[^}\n]{0,500}\})|!`[^`]+`)")
 
 
 class Template(NamedTuple):

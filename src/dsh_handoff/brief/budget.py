@@ -1,11 +1,11 @@
 """Fitting sections of entries into a size, and saying what was left out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
 import msgspec
+from msgspec import Struct
 
 # Measured against DeepSeek's tokenizer: the median error is 0% on English and code, 12% high on Chinese.
 BYTES_PER_TOKEN = 3.8
@@ -32,16 +32,14 @@ class Rank(IntEnum):
     SPARE = 13
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     forms: Sequence[tuple[Rank, str]]  # From the shortest to the whole; a shortened one says so itself.
     turn: int = 0  # Within a rank, lower goes first.
     needs: int | None = None  # The place in its section of an entry without which it would mislead.
     counted_as: Literal["entry", "reply", "nothing"] = "entry"  # "nothing" only labels or repeats others.
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     name: str
     heading: str
     entries: Sequence[Entry]

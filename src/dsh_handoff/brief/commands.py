@@ -1,8 +1,6 @@
 """The commands that a session ran, each with its last result and the verdicts of its checks."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
@@ -12,6 +10,7 @@ from dsh_handoff.brief.checks.edits import edits_files
 from dsh_handoff.brief.checks.output import plain
 from dsh_handoff.brief.checks.verdict import Check, judge, judge_file, started_checks
 from dsh_handoff.brief.shorten import end_of, shorten
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import events as ev
 
 # The latest commands are the ones that a claim can be about.
@@ -22,7 +21,7 @@ _OUTPUT_END_CHARS = 400
 _BACKGROUND_OUTPUT_CHARS = 60_000
 _BACKGROUND_COMMANDS = 20
 _OVERLAP_CHARS = 200
-_CUT = re.compile(r"\[… \d+ characters cut")
+_CUT = lazy_pattern(r"\[… \d+ characters cut")
 
 
 class Command(Struct, frozen=True):
@@ -57,8 +56,7 @@ class Command(Struct, frozen=True):
         return bool(_CUT.search(self.line))
 
 
-@dataclass
-class _Background:
+class _Background(Struct):
     """A command whose output and end reach the log apart, in either order."""
 
     line: str  # Uncut.

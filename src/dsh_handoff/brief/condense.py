@@ -7,9 +7,11 @@ and unchanged, so conclusions, choices, reasons and offers outlast tables, code 
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from dsh_handoff.brief.shorten import clip
+from dsh_handoff.patterns import lazy_pattern
 
 GAP = "…"
 
@@ -24,37 +26,39 @@ _OPENING, _CLOSING, _ASKS, _CHOICE, _ITEM, _EXPLAINS, _SPECIFIC = 0.9, 0.5, 1.0,
 _SHORT_CODE_CHARS = 200
 _LONGEST_PIECE = 600
 
-_FENCE = re.compile(r" *(`{3,}|~{3,})")
-_RULER = re.compile(r"[\s|:=*_─-]*")  # "---", or the line under a table's head
-_HEADING = re.compile(r" *#{1,6} +")
-_BULLET = re.compile(r" *(?:[-*+•]|(\d{1,3}|[A-Ea-e])[.)、]) +")
-_BOLD = re.compile(r"(`[^`]*`)|\*\*(?=\S)(.+?)(?<=\S)\*\*")  # Inside backticks, ** is code.
-_FILE_LINK = re.compile(r"\[([^]\[]+)\]\(<?(?:/|[A-Za-z]:[/\\])[^()]*\)")  # "[app.py](/work/app.py:12)"
-_SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])(?<!\b[a-z]\.[a-z]\.) +(?=[^a-z\s])|(?<=[。！？])")
+_FENCE = lazy_pattern(r" *(`{3,}|~{3,})")
+_RULER = lazy_pattern(r"[\s|:=*_─-]*")  # "---", or the line under a table's head
+_HEADING = lazy_pattern(r" *#{1,6} +")
+_BULLET = lazy_pattern(r" *(?:[-*+•]|(\d{1,3}|[A-Ea-e])[.)、]) +")
+_BOLD = lazy_pattern(r"(`[^`]*`)|\*\*(?=\S)(.+?)(?<=\S)\*\*")  # Inside backticks, ** is code.
+_FILE_LINK = lazy_pattern(r"\[([^]\[]+)\]\(<?(?:/|[A-Za-z]:[/\\])[^()]*\)")  # "[app.py](/work/app.py:12)"
+_SENTENCE_END = lazy_pattern(r" (?<=[^\d\s][.!?] )(?<!\b[a-z]\.[a-z]\. ) *(?=[^a-z\s])")
+_CHINESE_SENTENCE_END = lazy_pattern(r"(?<=[。！？])")
 # "`parse`", "42", "src/app", "snake_case", "camelCase"
-_NAMES_SOMETHING = re.compile(r"[`\d]|\w[/_.]\w|[a-z][A-Z]")
-# "It failed because …", "I recommend …", "根因是 …"
-_REASON = re.compile(
+_NAMES_SOMETHING = lazy_pattern(r"[`\d]|\w[/_.]\w|[a-z][A-Z]")
+# "It failed because …", "I recommend …", "根因是 …". For lower-case text, as ignoring case is slow.
+_REASON = lazy_pattern(
     r"\b(?:because|since|so|but|however|instead|rather|cause[sd]?|reason|why|turn(?:s|ed) out|found|means"
     r"|recommend\w*|suggest|decid\w+|chose|bug|problem|issue|fix(?:ed)?|fail\w*|not|no|never|only|still)\b"
-    r"|n['’]t\b|因为|由于|所以|因此|但是|不过|原因|根因|发现|建议|决定|问题|失败|没有|不能",
-    re.IGNORECASE,
+    r"|n['’]t\b|因为|由于|所以|因此|但是|不过|原因|根因|发现|建议|决定|问题|失败|没有|不能"
 )
-_GIVES_A_CAUSE = re.compile(
+_GIVES_A_CAUSE = lazy_pattern(
     r"\b(?:because|since|instead|rather than|so that)\b|因为|由于|而不是", re.IGNORECASE
 )
 # "Now let me read the file:", "I'm running the tests", "接下来我来看看"
-_INTENT = re.compile(
+_INTENT = lazy_pattern(
     r"(?:(?:now|next|first|then|ok(?:ay)?|so),? )?(?:let me|let['’]s|i['’]ll|i will|i(?:['’]m| am) \w+ing)\b"
     r"|(?:现在|接下来|首先|然后)?[，,]?(?:让我|我来|我先|我将)",
     re.IGNORECASE,
 )
-_LOOKS = re.compile(r"\b(?:check|look|read|see|find|search|verify|inspect|examine|run)|看|查", re.IGNORECASE)
-_PASSING_STATE = re.compile(
+_LOOKS = lazy_pattern(
+    r"\b(?:check|look|read|see|find|search|verify|inspect|examine|run)|看|查", re.IGNORECASE
+)
+_PASSING_STATE = lazy_pattern(
     r"\bstill (?:running|pending|finishing|in progress)\b|['’]m waiting\b|仍在运行|还在运行"
 )
 # "Great question!", "You're absolutely right.", "好的。"
-_PLEASANTRY = re.compile(
+_PLEASANTRY = lazy_pattern(
     r"(?:(?:great|good|excellent|perfect|nice|interesting)(?: \w+)?|you['’]re (?:\w+ )?right|got it|sure"
     r"|ok(?:ay)?|thanks|hope (?:this|that) helps|(?:now )?i (?:can )?(?:see|understand)(?: the \w+| it)?"
     r"(?: now| clearly)?|let me know if .{0,60}|好的|很好|太好了|完美|明白了?|你说得对)[.!,。！]*",
@@ -62,8 +66,7 @@ _PLEASANTRY = re.compile(
 )
 
 
-@dataclass(slots=True)
-class Piece:
+class Piece(Struct):
     text: str
     worth: float
     line: int  # Pieces of one line are put back on one line.
@@ -181,7 +184,10 @@ def _code(block: list[str], line: int) -> Iterator[Piece]:
 def _sentences(line: str, number: int) -> Iterator[Piece]:
     bullet = _BULLET.match(line)
     start = bullet.end() if bullet else 0
-    sentences = [sentence for sentence in _SENTENCE_END.split(line[start:].strip()) if sentence]
+    sentences = _SENTENCE_END.split(line[start:].strip())
+    if not line.isascii():  # Apart, since a pattern that opens with no literal is tried at every place.
+        sentences = [part for sentence in sentences for part in _CHINESE_SENTENCE_END.split(sentence)]
+    sentences = list(filter(None, sentences))
     for place, sentence in enumerate(sentences):
         text, worth = clip(sentence, _LONGEST_PIECE), _worth(sentence)
         if bullet and place == 0:
@@ -195,12 +201,12 @@ def _sentences(line: str, number: int) -> Iterator[Piece]:
 def _worth(sentence: str) -> float:
     if _PLEASANTRY.fullmatch(sentence):
         return 0
-    specific = bool(_NAMES_SOMETHING.search(sentence))
+    specific, explains = bool(_NAMES_SOMETHING.search(sentence)), bool(_REASON.search(sentence.lower()))
     if (intent := _INTENT.match(sentence)) and not _GIVES_A_CAUSE.search(sentence):
         only_looks = _LOOKS.search(sentence, 0, intent.end() + 14)
-        return _NAMED_INTENT if not only_looks and (specific or _REASON.search(sentence)) else 0
+        return _NAMED_INTENT if not only_looks and (specific or explains) else 0
     asks = sentence.endswith(("?", "？"))
-    return _SENTENCE + _SPECIFIC * specific + _EXPLAINS * bool(_REASON.search(sentence)) + _ASKS * asks
+    return _SENTENCE + _SPECIFIC * specific + _EXPLAINS * explains + _ASKS * asks
 
 
 def _plain(line: str) -> str:

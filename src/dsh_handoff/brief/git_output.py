@@ -6,41 +6,44 @@ from typing import NamedTuple
 from dsh_handoff.brief.checks.shell import Step, read_line
 from dsh_handoff.brief.ledger import Commit, Link
 from dsh_handoff.brief.shorten import clip
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions.events import ToolCalled
 
 _SUBJECT_CHARS = 160
 
 # "git commit", "HUSKY=0 git -C api push", "timeout 60 gh pr merge"
-_VERB = re.compile(
+_VERB = lazy_pattern(
     r"(?:(?:\w+=\S*|env|time|timeout \S+|rtk) )*(?:git(?: -[Cc] \S+| --\S+)* ([a-z-]+)|(?:gh|glab) (\w+ \w+))"
 )
 _OPENING_VERBS = {"pr create", "mr create", "issue create", "release create"}
-_OPENING_TOOL = re.compile(r"create_?(?:pull_?request|merge_?request|issue|pr\b)|save_issue", re.IGNORECASE)
-_SCRATCH = re.compile(r"\bte?mp\b|mktemp", re.IGNORECASE)
+_OPENING_TOOL = lazy_pattern(r"create_?(?:pull_?request|merge_?request|issue|pr\b)|save_issue", re.IGNORECASE)
+_SCRATCH = lazy_pattern(r"\bte?mp\b|mktemp", re.IGNORECASE)
 
 # "[main 1a2b3c4] Add a cache", "[main (root-commit) 1a2b3c4] Start", "[detached HEAD 1a2b3c4] Mend"
-_COMMITTED = re.compile(r"^\[(detached HEAD|\S+)(?: \([^)\n]*\))? ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
+_COMMITTED = lazy_pattern(r"^\[(detached HEAD|\S+)(?: \([^)\n]*\))? ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
 # -m "Add a cache", -qm 'Mend it', or the first line of a here-document
-_MESSAGE = re.compile(
+_MESSAGE = lazy_pattern(
     r"""\bcommit\b[^\n;&|]{0,200}?(?:<<-?\s*['"]?\w+['"]?\s*\n\s*(.+)"""
     r"""|(?: -[a-z]*m| --message=?) *(?:"(?!\$\()([^"\n]+)|'([^'\n]+)))"""
 )
 # "1a2b3c4 (HEAD -> main) Add a cache", from `git log --oneline`
-_LOGGED = re.compile(r"^([0-9a-f]{7,40}) (?:\([^)\n]*\) )?(.+)", re.MULTILINE)
+_LOGGED = lazy_pattern(r"^([0-9a-f]{7,40}) (?:\([^)\n]*\) )?(.+)", re.MULTILINE)
 # " 2 files changed, 9 insertions(+)" at the very end, which is what `| tail` leaves of a commit
-_CHANGES_COUNTED = re.compile(
+_CHANGES_COUNTED = lazy_pattern(
     r"^ \d+ files? changed, .*\n?(?: (?:create|delete|rename) .*\n?)*\Z", re.MULTILINE
 )
-_NOTHING_COMMITTED = re.compile(r"^(?:nothing (?:added )?to commit|no changes added to commit)", re.MULTILINE)
+_NOTHING_COMMITTED = lazy_pattern(
+    r"^(?:nothing (?:added )?to commit|no changes added to commit)", re.MULTILINE
+)
 # "   1a2b3c4..5d6e7f8  main -> main", " * [new branch]      HEAD -> fix"; a fetch has "main -> origin/main"
-_PUSHED = re.compile(
+_PUSHED = lazy_pattern(
     r"^ *[+*]? *(?:[0-9a-f]+\.\.\.?[0-9a-f]+|\[new branch\]) +(\S+) +-> +(?!origin/|[^\s/]+/\1(?!\S))",
     re.MULTILINE,
 )
 _PUSHES_NO_BRANCH = frozenset({"--dry-run", "-n", "--delete", "-d"})
 _CREATES_BRANCH = frozenset({"-b", "-B", "-c", "-C", "--create"})
 # "reset --soft HEAD~2", "reset --hard origin/main"; not one that only unstages
-_RESET = re.compile(r"\breset(?: +--?\w+)* +(?:HEAD[~^]|[0-9a-f]{7,}\b|origin/)")
+_RESET = lazy_pattern(r"\breset(?: +--?\w+)* +(?:HEAD[~^]|[0-9a-f]{7,}\b|origin/)")
 # "Switched to a new branch 'fix'", "[fix 1a2b3c4] Add a cache"
 _SWITCHED = r"(?:Switched to (?:a new |and reset )?branch|Already on) '(\S+)'$"
 _COMMITTED_ON = r"\[(\S+)(?: \([^)\n]*\))? [0-9a-f]{7,40}\] "
@@ -48,10 +51,10 @@ _COMMITTED_ON = r"\[(\S+)(?: \([^)\n]*\))? [0-9a-f]{7,40}\] "
 _STATUS = r"On branch (\S+)$|## (\S+?)\.\.\."
 _COMMITTING = frozenset({"commit", "cherry-pick", "revert", "merge", "rebase"})
 _REBASED = "Successfully rebased"
-_TITLE = re.compile(r"""(?:--title|-t)[ =]+(?:"([^"\n]+)"|'([^'\n]+)')|^title: (.+)""", re.MULTILINE)
+_TITLE = lazy_pattern(r"""(?:--title|-t)[ =]+(?:"([^"\n]+)"|'([^'\n]+)')|^title: (.+)""", re.MULTILINE)
 # "https://host/owner/repo/pull/12", "https://host/team/issue/ENG-7"
-_OPENED = re.compile(r"https?://[\w.:-]+/[\w./-]*?(?:pull|merge_requests|issues?|releases/tag)/[\w.-]*\d")
-_MERGED_NUMBER = re.compile(r"\b[pm]r merge\b(?: +-\S+)* +(?:\S+/|#)?(\d+)\b")
+_OPENED = lazy_pattern(r"https?://[\w.:-]+/[\w./-]*?(?:pull|merge_requests|issues?|releases/tag)/[\w.-]*\d")
+_MERGED_NUMBER = lazy_pattern(r"\b[pm]r merge\b(?: +-\S+)* +(?:\S+/|#)?(\d+)\b")
 
 
 class GitCall(NamedTuple):

@@ -2,9 +2,11 @@
 
 import re
 
+from dsh_handoff.patterns import lazy_pattern
+
 # "`my docs/a.md` holds…", or "src/a.py: the parser".
-_KEY_FILE = re.compile(r"`([^`\n]+)`|([^\s:：,，、；;。#(（]+)(?=$|[:：,，、；;。#(（]|\s+[-–—(（])")
-_FILE_NAME = re.compile(r"(?!\w+://)[^*?{}<>$|()]*(?:/[^*?{}<>$|()]*|\.[A-Za-z]\w{0,5})")
+_KEY_FILE = lazy_pattern(r"`([^`\n]+)`|([^\s:：,，、；;。#(（]+)(?=$|[:：,，、；;。#(（]|\s+[-–—(（])")
+_FILE_NAME = lazy_pattern(r"(?!\w+://)[^*?{}<>$|()]*(?:/[^*?{}<>$|()]*|\.[A-Za-z]\w{0,5})")
 
 
 def named_file(entry: str) -> str | None:

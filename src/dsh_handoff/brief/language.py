@@ -1,16 +1,18 @@
 """Choosing between English and Chinese."""
 
-import re
 from collections.abc import Iterable
 from typing import Literal
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.phrase import Language
 
-_HAN = re.compile(r"[\u4e00-\u9fff]")
-_KANA = re.compile(r"[\u3040-\u30ff]")
-_WORD = re.compile(r"[A-Za-z]{2,}")
+_HAN = lazy_pattern(r"[\u4e00-\u9fff]")
+_KANA = lazy_pattern(r"[\u3040-\u30ff]")
+_WORD = lazy_pattern(r"[A-Za-z]{2,}")
 # Code, paths and identifiers are of no language: `npm run dev`, /项目/说明.md, src/app, max_size.
-_NOT_PROSE = re.compile(r"`[^`\n]+`|(?<!\S)[~.]*/\S*\.[A-Za-z]+|(?<![!-~])[!-~]*(?:[/\\_]|\.[A-Za-z])[!-~]*")
+_NOT_PROSE = lazy_pattern(
+    r"`[^`\n]+`|(?<!\S)[~.]*/\S*\.[A-Za-z]+|(?<![!-~])[!-~]*(?:[/\\_]|\.[A-Za-z])[!-~]*"
+)
 # What a person types around a paste stands at its start.
 _SAMPLE_CHARS = 200
 _CHARS_BEFORE_CLEANING = 600

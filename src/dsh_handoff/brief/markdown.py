@@ -2,11 +2,13 @@
 
 import re
 
-_BACKTICKS = re.compile(r"`+")
-_FENCED = re.compile(r"^(`{3,})\w*\n(.*?)\n\1$", re.MULTILINE | re.DOTALL)
-_LINE_BREAK = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+from dsh_handoff.patterns import lazy_pattern
+
+_BACKTICKS = lazy_pattern(r"`+")
+_FENCED = lazy_pattern(r"^(`{3,})\w*\n(.*?)\n\1$", re.MULTILINE | re.DOTALL)
+_LINE_BREAK = lazy_pattern(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 # A line that would open a heading, a code block or an HTML block, even inside a list or a quote.
-_STRUCTURE = re.compile(r"(?:^|\r)[ \t>*+\-\d.)]{0,20}(?:#|```|~~~|<|[=-]+[ \t\r]*$)", re.MULTILINE)
+_STRUCTURE = lazy_pattern(r"(?:^|\r)[ \t>*+\-\d.)]{0,20}(?:#|```|~~~|<|[=-]+[ \t\r]*$)", re.MULTILINE)
 
 _LONGEST_LINE_BYTES = 16_000
 LINE_PART_CHARS = 3900

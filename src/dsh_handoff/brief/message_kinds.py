@@ -2,7 +2,9 @@
 
 import re
 
-_RULE = re.compile(
+from dsh_handoff.patterns import lazy_pattern
+
+_RULE = lazy_pattern(
     r"\b(?:never|always|must|mustn['’]t|don['’]?t|do not|shall not|should(?:n['’]t)?|cannot|avoid|only"
     r"|prefer|instead|remember|important|rules?|make sure|ensure|from now on|every time|whenever|forbidden"
     r"|not allowed|no more|stick (?:to|with)|leave \S+ alone|requirements?|constraints?|ha(?:s|ve) to)\b"
@@ -11,8 +13,8 @@ _RULE = re.compile(
     r"|始终|永远|总是|一律|统一|只能|只用|只许|记住|记得|注意|确保|保持|以后|今后|每次|规则|规定|要求|约定|优先",
     re.IGNORECASE | re.MULTILINE,
 )
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
-_SMALL_TALK = re.compile(
+_SENTENCE = lazy_pattern(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_SMALL_TALK = lazy_pattern(
     r"\b(?:ok(?:ay)?|k|y|yes|yep|yeah|sure|fine|good|great|nice|cool|perfect|awesome|excellent|thanks?|thx"
     r"|you|a lot|please|pls|go|on|ahead|going|keep|carry|continue|proceed|next|resume|looks?|sounds?|lgtm"
     r"|got|it|that|this|is|all|right|alright|so|far|very|well|done|work|job|to me|and|then|now|hi|hello)\b"
@@ -20,7 +22,7 @@ _SMALL_TALK = re.compile(
     r"|辛苦|请|吧|了|啊|的|[\W\d_]",
     re.IGNORECASE,
 )
-_HANDOFF = re.compile(r"hand\W?(?:\w+ ){0,2}(?:off|over)|交接", re.IGNORECASE)
+_HANDOFF = lazy_pattern(r"hand\W?(?:\w+ ){0,2}(?:off|over)|交接", re.IGNORECASE)
 _LONGEST_SMALL_TALK = 120
 
 

@@ -1,6 +1,5 @@
 """The part of a brief that a model writes, and its plain-text form for side requests and editing."""
 
-import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import fields
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.phrase import Language, Phrase
 
 
@@ -55,10 +55,10 @@ _FIELD_BY_HEADING = {
     for field, names in HEADINGS.items()
     for name in (*names, *_OTHER_HEADINGS.get(field, ()))
 }
-_WORD = re.compile(r"[^\W\d_]+")
-_BOLD_LINE = re.compile(r"\*\*[^*]+\*\*[:：]?\s*")  # **Next step:**
-_BULLET = re.compile(r" *(?:[-*+]|\d+[.)])[ \t]?")
-_LINE_END = re.compile(r"\r\n?|\n")
+_WORD = lazy_pattern(r"[^\W\d_]+")
+_BOLD_LINE = lazy_pattern(r"\*\*[^*]+\*\*[:：]?\s*")  # **Next step:**
+_BULLET = lazy_pattern(r" *(?:[-*+]|\d+[.)])[ \t]?")
+_LINE_END = lazy_pattern(r"\r\n?|\n")
 _BELOW_ANY_HEADING = 7
 
 

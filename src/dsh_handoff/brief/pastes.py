@@ -1,18 +1,18 @@
 """Telling what a person wrote from the logs and code that they pasted around it."""
 
-import re
 from collections.abc import Callable
 from itertools import groupby
 
 from dsh_handoff.brief.message_kinds import rule_sentences, shape
 from dsh_handoff.brief.shorten import shorten
+from dsh_handoff.patterns import lazy_pattern
 
 # A shorter paste is as often the point of the message.
 _LONG_PASTE_CHARS = 900
 _KEPT_CHARS = 450
-_FENCE = re.compile(r"\s*(?:```|~~~)")
-_INLINE_CODE = re.compile(r"`[^`]+`")
-_NOT_PROSE = re.compile(r"[^\w\s,.'’\"!?*#，。、！？-]|[\d_]|\s\s")
+_FENCE = lazy_pattern(r"\s*(?:```|~~~)")
+_INLINE_CODE = lazy_pattern(r"`[^`]+`")
+_NOT_PROSE = lazy_pattern(r"[^\w\s,.'’\"!?*#，。、！？-]|[\d_]|\s\s")
 _MOST_SYMBOLS_IN_PROSE = 0.12
 
 

@@ -1,12 +1,13 @@
 """Pointers into a chain: `a1b2c3#12` is a passage of one session, `a1b2c3#todos` a whole section."""
 
 import hashlib
-import re
 import secrets
 from typing import NamedTuple
 
+from dsh_handoff.patterns import lazy_pattern
+
 TAG_CHARS = 6
-_REF = re.compile(r"([0-9a-f]{6}#[a-z_\d]+)(?:/([1-9]\d{0,8}))?")
+_REF = lazy_pattern(r"([0-9a-f]{6}#[a-z_\d]+)(?:/([1-9]\d{0,8}))?")
 
 
 class Ref(NamedTuple):

@@ -1,6 +1,5 @@
 """The replies of a turn as entries: quoted, marked as the agent's, and at several lengths."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -23,10 +22,11 @@ from dsh_handoff.brief.ledger import Reply
 from dsh_handoff.brief.markdown import code, quoted
 from dsh_handoff.brief.refs import pointer
 from dsh_handoff.brief.replies import GIST_CHARS
+from dsh_handoff.patterns import lazy_pattern
 
 _RECENT_TURNS = 3
 _CLOSING_CHARS = 600
-_ASKS = re.compile(r"[?？]")
+_ASKS = lazy_pattern(r"[?？]")
 # Between tool calls, a text this long is a finding written out, and is shortened as an answer is.
 _LONG_REMARK_CHARS = 500
 

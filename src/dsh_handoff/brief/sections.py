@@ -1,6 +1,5 @@
 """The sections of a brief, in their order, with the rank at which each entry gets room."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -18,6 +17,7 @@ from dsh_handoff.brief.markdown import code, fenced, item, paragraph, quoted
 from dsh_handoff.brief.refs import pointer
 from dsh_handoff.brief.reply_entries import Length
 from dsh_handoff.brief.standing import Standing
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions.events import FileChange
 
 # Past these counts a list gives way to the conversation.
@@ -28,7 +28,7 @@ _LEADING_FAILED_EDITS = 8
 _MESSAGES_UNTIL_OLD_TODOS = 3
 
 _WORTH_SHARING_CHARS = 400
-_SEPARATOR = re.compile(r"[/\\]")
+_SEPARATOR = lazy_pattern(r"[/\\]")
 
 # The narrative's fields that tell where things stand. The others follow the ledger's own such sections.
 _NARRATIVE_FIRST = ("goal", "summary", "next_prompt", "remaining")

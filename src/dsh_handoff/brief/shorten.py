@@ -4,10 +4,11 @@ A secret may be recognised only later in the session, and is then removed by its
 may leave half of one behind.
 """
 
-import re
 from collections.abc import Callable
 
-_BREAK = re.compile(r"[\s\u3000-\u9fff\uff00-\uffef]")
+from dsh_handoff.patterns import lazy_pattern
+
+_BREAK = lazy_pattern(r"[\s\u3000-\u9fff\uff00-\uffef]")
 
 
 def start_of(text: str, limit: int) -> str:

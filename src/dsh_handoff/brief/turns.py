@@ -1,6 +1,5 @@
 """Folding the conversation: the user's words, the replies to them, and how far the last turn got."""
 
-import re
 from collections import deque
 
 from msgspec.structs import replace
@@ -18,6 +17,7 @@ from dsh_handoff.brief.ledger import (
 )
 from dsh_handoff.brief.replies import KEPT_CHARS, bounded
 from dsh_handoff.brief.shorten import clip, end_of
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import events as ev
 
 _QUESTION_CHARS = 240
@@ -28,8 +28,8 @@ _STEPS_KEPT = 60
 _LAST_STEPS = 4
 _EARLIER_EDITS = 5
 _HANDOFF_TOOLS = ("session_handoff", "handoff_session", "handoff_create")
-_STATEMENTS = re.compile(r"^.*(?:[^\d\s][.!] |[。！])")
-_ENDS_IN_QUESTION = re.compile(r"[?？][\s*_)）]*$")
+_STATEMENTS = lazy_pattern(r"^.*(?:[^\d\s][.!] |[。！])")
+_ENDS_IN_QUESTION = lazy_pattern(r"[?？][\s*_)）]*$")
 
 
 class TurnFold:

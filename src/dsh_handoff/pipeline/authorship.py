@@ -8,9 +8,10 @@ Somebody else could have written during a long command, so such a one also has t
 import os
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+
+from msgspec import Struct
 
 from dsh_handoff.brief.checks.shell import Step, read_line
 from dsh_handoff.brief.git_output import verb_of
@@ -56,8 +57,7 @@ _REMOVING = frozenset({"rm", "mv", "unlink", "-delete", "del", "Remove-Item", "M
 _COMMIT_VERBS = frozenset({"am", "cherry-pick", "commit", "revert"})
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True, dict=True):
     """One command, from its call to its first result. What it does in the background cannot be timed."""
 
     started: float

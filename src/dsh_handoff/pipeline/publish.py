@@ -4,10 +4,10 @@ import logging
 import os
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from dsh_handoff.brief.carrying import carry
@@ -68,14 +68,12 @@ _NO_SHELL_EDITS = Phrase(
 )
 
 
-@dataclass(frozen=True)
-class Published:
+class Published(Struct, frozen=True):
     handoff: Handoff  # As it was saved, with its paths.
     brief: Brief
 
 
-@dataclass(frozen=True)
-class Publisher:
+class Publisher(Struct, frozen=True):
     store: Store
     config: Config
     digest: Digest

@@ -5,22 +5,23 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.names import Holds, holds
 from dsh_handoff.redaction.spans import encode
 from dsh_handoff.redaction.values import is_random
 
 # `postgres://app:PASSWORD@db` and `Server=db;Password=PASSWORD;`
-_EMBEDDED_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@|(?i:\b(?:password|pwd)=)([^\s;&]+)")
+_EMBEDDED_PASSWORD = lazy_pattern(r"://[^\s/:@]*:([^\s/]+)@|(?i:\b(?:password|pwd)=)([^\s;&]+)")
 # `~/keys/ci.pem`, `C:\keys` or `https://example.org/token`
-_LOCATION = re.compile(r"(?:~|\.{0,2})/[\w.@ -]+(?:/[\w.@ -]*)*|[A-Za-z]:[\\/].*|\w+://.*")
-_SETTING = re.compile(r"true|false|yes|no|on|off|none|null|enabled|disabled|required|\d{0,5}", re.I)
+_LOCATION = lazy_pattern(r"(?:~|\.{0,2})/[\w.@ -]+(?:/[\w.@ -]*)*|[A-Za-z]:[\\/].*|\w+://.*")
+_SETTING = lazy_pattern(r"true|false|yes|no|on|off|none|null|enabled|disabled|required|\d{0,5}", re.I)
 # Names that a shell or a desktop sets, and that only look like those of secrets.
-_SYSTEM = re.compile(r"PWD|OLDPWD|.*SESSION(?:_ID)?|.*_SIGNATURE|STARSHIP_SESSION_KEY|GIT_CONFIG_KEY_\d+")
+_SYSTEM = lazy_pattern(r"PWD|OLDPWD|.*SESSION(?:_ID)?|.*_SIGNATURE|STARSHIP_SESSION_KEY|GIT_CONFIG_KEY_\d+")
 # `export NAME="value"`, or `NAME=value # remark`
-_DOTENV_ENTRY = re.compile(
+_DOTENV_ENTRY = lazy_pattern(
     r"""^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:(["'`])(.*?)\2|([^\r\n#]*))""", re.M | re.S
 )
-_YAML_LINE_VALUE = re.compile(r""":[ \t]+["']?([^\s"']+)""")
+_YAML_LINE_VALUE = lazy_pattern(r""":[ \t]+["']?([^\s"']+)""")
 
 
 def known_secrets(environ: Mapping[str, str], dsh_home: Path) -> list[str]:

@@ -1,11 +1,11 @@
 """The secret values that one session has shown, and where they stand in other text."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote_to_bytes
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.finder import LONGEST_CUE, Finder
 from dsh_handoff.redaction.fingerprints import Fingerprints
 from dsh_handoff.redaction.spans import COVER, Kind, Span, decode, encode
@@ -13,8 +13,8 @@ from dsh_handoff.redaction.values import is_distinctive
 from dsh_handoff.redaction.view import View
 
 # A shorter line of a key or a file may well be ordinary text.
-_LINE_OF_A_KEY = re.compile(rb"[A-Za-z0-9+/=]{24,}")
-_ESCAPED = re.compile(rb"""\\(["'\\$!`])""")
+_LINE_OF_A_KEY = lazy_pattern(rb"[A-Za-z0-9+/=]{24,}")
+_ESCAPED = lazy_pattern(rb"""\\(["'\\$!`])""")
 
 
 def _spellings(value: bytes) -> set[bytes]:

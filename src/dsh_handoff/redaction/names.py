@@ -1,8 +1,9 @@
 """What the name of a variable, a field or a flag says about its value."""
 
-import re
 from enum import Enum, auto
 from functools import lru_cache
+
+from dsh_handoff.patterns import lazy_pattern
 
 
 class Holds(Enum):
@@ -15,7 +16,7 @@ class Holds(Enum):
 
 
 WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
-_WORD = re.compile(WORD.encode())
+_WORD = lazy_pattern(WORD.encode())
 # Words after the telling one that leave its meaning alone: `PASSWORD_PROD`, but not `PASSWORD_FILE`.
 _QUALIFIERS = (
     r"(?: (?:value|val|str|string|text|plain|plaintext|raw|base|hex|enc|encoded|encrypted|data|bytes|old"
@@ -23,14 +24,14 @@ _QUALIFIERS = (
     r"|secondary|backup|admin|root|ro|rw|read|write|confirm|confirmation|again|repeat|hash|[a-z]))*$"
 )
 # These match a name's words, in lower case with spaces: `db password`, `sshpass`, `seed phrase`.
-_PASSWORD = re.compile(
+_PASSWORD = lazy_pattern(
     r"(?:pass ?(?:word|wd|w|wort|phrase|code)s?|pwd|pswd|\b(?:pass|pw|psw|psk|pin|pin code|mima|mnemonic)"
     r"|(?:db|pg|ssh|store|key|require|root|admin|user|smtp|mail|ftp|bind|sql|redis|proxy)(?:pass|pw)"
     r"|masterauth|\baccess code|key material|seed phrase|recovery phrase|\b(?:redis|rediscli) auth)"
     + _QUALIFIERS
 )
 # `client secret`, `refresh token`, `signing key`
-_SECRET = re.compile(
+_SECRET = lazy_pattern(
     r"(?:secrets?|secret id|tokens?|credentials?|\b(?:creds?|sk|jwt|bearer|pepper|authorization)"
     r"|(?:api|app|application|access|secret|private|priv|auth|sign|signing|encrypt|encryption|enc|crypto|aes"
     r"|master|license|licence|client|account|shared|preshared|subscription|service|admin|server|consumer|role"
@@ -38,7 +39,7 @@ _SECRET = re.compile(
     r"(?: ?v)? ?keys?|auth code|authorization code|dockerconfigjson|dockercfg)" + _QUALIFIERS
 )
 # `key`, `session`, `salt`; and `token github`, but not `token url`.
-_MAYBE = re.compile(
+_MAYBE = lazy_pattern(
     r"(?:keys?|cookie|\b(?:auth|salt|pat|ak|otp|totp|session|sessdata)|sessionid|sessid)" + _QUALIFIERS + "|"
     r"\b(?:password|secret|token|api key) (?!.*\b(?:id|ids|name|file|path|dir|url|uri|sha|digest|version|arn"
     r"|ref|type|uuid|guid|checksum|fingerprint|prefix|pattern|regex|re|address|contract|endpoint|chars"
@@ -57,12 +58,12 @@ HARMLESS_NAMES = (
     r"|\b(?:existing|pull|tls|from) secrets?|^oldpwd|nopasswd|\bsigningkey)"
 )
 # Also a switch, such as `has password policy`.
-_HARMLESS = re.compile(
+_HARMLESS = lazy_pattern(
     rf"{HARMLESS_NAMES}$"
     r"|^(?:is|has|use|no|show|hide|allow|require|enable|disable|ask|skip|min|max|forgot|invalid|wrong) "
     r"(?!(?:.* )?(?:pass|password|secret|token|key)$)"
 )
-_ERROR_CONSTANT = re.compile(rb"(?:INVALID|WRONG|MISSING|ERR|ERROR)_[A-Z_]*PASSWORD")
+_ERROR_CONSTANT = lazy_pattern(rb"(?:INVALID|WRONG|MISSING|ERR|ERROR)_[A-Z_]*PASSWORD")
 
 
 @lru_cache(maxsize=8192)

@@ -1,10 +1,10 @@
 """Strings that are secrets by their look alone: drawn by a generator, or made up as people make passwords."""
 
-import re
 import string
 from collections import Counter
 from functools import lru_cache
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.fitted import COMMON_PAIRS, WEIGHTS
 from dsh_handoff.redaction.values import (
     JUDGED_BYTES,
@@ -16,9 +16,9 @@ from dsh_handoff.redaction.values import (
 )
 
 # Also a commit behind a few letters, as `git describe` writes it.
-_HEX = re.compile(rb"(?:0x)?[\W_0-9a-fA-F]*|[a-z]{1,8}[0-9a-f]{40}")
-_ALPHABET = re.compile(rb"(?i)abcde|uvwxy|01234|12345|qwert")
-_DIGITS_AMONG_LETTERS = re.compile(rb"[0-9][A-Za-z].*[0-9][A-Za-z]")
+_HEX = lazy_pattern(rb"(?:0x)?[\W_0-9a-fA-F]*|[a-z]{1,8}[0-9a-f]{40}")
+_ALPHABET = lazy_pattern(rb"(?i)abcde|uvwxy|01234|12345|qwert")
+_DIGITS_AMONG_LETTERS = lazy_pattern(rb"[0-9][A-Za-z].*[0-9][A-Za-z]")
 _CLASSES = bytes.maketrans(
     (string.ascii_lowercase + string.ascii_uppercase + string.digits + "_.-!@#%^*+&()?,;=~$").encode(),
     b"a" * 26 + b"A" * 26 + b"0" * 10 + b"___" + b"!" * 16,
@@ -31,17 +31,17 @@ _ODDS_WITHOUT = 1.5
 _MOST_DIGITS = 0.45
 
 # `maple2031`, `Maple_2031`, `Admin@123!`
-_WORD_AND_DIGITS = re.compile(
+_WORD_AND_DIGITS = lazy_pattern(
     rb"[A-Za-z]{3,16}(?:[-_.]?[0-9]{3,8}|[!@#$%^&*+]{1,3}[0-9]{1,8})[A-Za-z]{0,3}[!@#$%^&*]{0,3}"
 )
 # `RFC7292`, `sha256`, `status404`
-_STANDARD = re.compile(
+_STANDARD = lazy_pattern(
     rb"(?i)(?:rfc|pep|iso|cve|issue|bug|port|win(?:dows)?|err(?:or)?|code|http"
     rb"|[a-z]*(?:sha|aes|rsa|int|float))\W?[0-9]"
     rb"|[a-z]+(?:20[0-4]|30[1-8]|4[0-2][0-9]|50[0-49]|256|512)\Z"
 )
 # `user1234`, `python311`, `PROJ-1842`, `build-2031`
-_NUMBERED_THING = re.compile(
+_NUMBERED_THING = lazy_pattern(
     rb"(?i:user|test|page|build|data|log|report|backup|table|node|file|te?mp|item|demo|app|web|server|order"
     rb"|ticket|project|python|java|ubuntu|centos|mysql|release|task|job|run|line|step|case)s?[-_.#]?[0-9]"
     rb"|(?:[A-Z]+[-_]?[0-9]+|[a-z]+[-_.][0-9]{3,4})\Z"

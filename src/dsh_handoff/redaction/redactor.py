@@ -6,11 +6,11 @@ places where such a value is only a name. Then every span is replaced by a place
 """
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dsh_handoff.home import dsh_home
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction import kingfisher
 from dsh_handoff.redaction.fingerprints import Fingerprints
 from dsh_handoff.redaction.known import known_secrets
@@ -33,8 +33,8 @@ from dsh_handoff.redaction.view import View
 _BLOCK_BYTES = 256 * 1024
 _SEPARATOR = b"\n" + BOUNDARY + b"\n"
 # Whole characters, up to the next placeholder or the end of the text.
-_READABLE = re.compile(rb"[^\s\x80-\xbf\xfe\xff](?:[^\xfe\xff]*[^\s\xfe\xff])?")
-_REST_OF_CHARACTER = re.compile(rb"[\x80-\xbf]*")
+_READABLE = lazy_pattern(rb"[^\s\x80-\xbf\xfe\xff](?:[^\xfe\xff]*[^\s\xfe\xff])?")
+_REST_OF_CHARACTER = lazy_pattern(rb"[\x80-\xbf]*")
 # A placeholder can complete a neighbour's context. Real text settles in two rounds; the cap keeps text
 # built as a long chain of such neighbours linear.
 _MAX_ROUNDS = 4

@@ -1,18 +1,19 @@
 """Where secrets stand in a piece of UTF-8, and the placeholders that replace them."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from dsh_handoff.patterns import lazy_pattern
+
 Kind = Literal[
     "api-token", "authorization", "cookie", "environment", "password", "private-key", "secret", "webhook"
 ]
 
-PLACEHOLDER = re.compile(r"<redacted:([a-z][a-z-]{0,31})>")
-_PLACEHOLDER_BYTES = re.compile(PLACEHOLDER.pattern.encode())
+PLACEHOLDER = lazy_pattern(r"<redacted:([a-z][a-z-]{0,31})>")
+_PLACEHOLDER_BYTES = lazy_pattern(PLACEHOLDER.pattern.encode())
 
 # Neither byte occurs in UTF-8. One separates the texts of a batch; the other covers placeholders, so that
 # no rule reads them.

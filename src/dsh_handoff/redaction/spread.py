@@ -4,10 +4,10 @@ A generated value is the secret wherever it stands. One that a person chose may 
 their project or one of its files, and a brief without those names is of no use.
 """
 
-import re
 import string
 from collections.abc import Iterable
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.randomness import is_chosen
 from dsh_handoff.redaction.spans import encode
 from dsh_handoff.redaction.values import PIECE, is_wordy
@@ -15,16 +15,16 @@ from dsh_handoff.redaction.values import PIECE, is_wordy
 # Shorter values are removed only as whole words: `hunter2` goes, and a hash that holds `a1b2c3` stays.
 _MATCHES_INSIDE_WORDS = 10
 # Between two letters or digits, except after `%3D` or a flag such as `-p`.
-_INSIDE_WORD = re.compile(rb"(?<=[A-Za-z0-9])(?<!%[0-9A-F]{2})(?<!\s-[A-Za-z])[A-Za-z0-9]")
-_NAME = re.compile(rb"[\w.-]+")
+_INSIDE_WORD = lazy_pattern(rb"(?<=[A-Za-z0-9])(?<!%[0-9A-F]{2})(?<!\s-[A-Za-z])[A-Za-z0-9]")
+_NAME = lazy_pattern(rb"[\w.-]+")
 _NAME_BYTES = (string.ascii_letters + string.digits + "_.-").encode()
 _SLASHES = (b"/", b"\\")
 # What is left of a path after one of its names: `/api.py`, `_test.go`, `.toml`.
-_REST_OF_A_PATH = re.compile(rb"[\w-]{0,60}+(?:/|\\++\w|\.[a-z][a-z0-9]{0,5}\b(?!@))")
+_REST_OF_A_PATH = lazy_pattern(rb"[\w-]{0,60}+(?:/|\\++\w|\.[a-z][a-z0-9]{0,5}\b(?!@))")
 # A path up to one of its names: `src/app/`, `./test_`. With one bare slash it may be `user/password`.
-_START_OF_A_PATH = re.compile(rb"(?:(?:\A|[\s\"'`=(~.])/|[/\\][\w.-]++[/\\])[\w.-]*\Z")
+_START_OF_A_PATH = lazy_pattern(rb"(?:(?:\A|[\s\"'`=(~.])/|[/\\][\w.-]++[/\\])[\w.-]*\Z")
 # Slashes that are no path's: `https://host/`, and sed's `s/old/`.
-_START_OF_NO_PATH = re.compile(rb"(?:://|(?<![\w./-])s/)\S*\Z")
+_START_OF_NO_PATH = lazy_pattern(rb"(?:://|(?<![\w./-])s/)\S*\Z")
 _REACH = 200
 
 

@@ -3,27 +3,28 @@
 import re
 from functools import lru_cache
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.fitted import COMMON_PAIRS, SHORT_WORDS
 from dsh_handoff.redaction.spans import COVER
 
-PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_WORD_CHARACTERS = re.compile(rb"[\w.:/ -]+")
-_SEPARATOR = re.compile(rb"[-_./]")
+PIECE = lazy_pattern(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_WORD_CHARACTERS = lazy_pattern(rb"[\w.:/ -]+")
+_SEPARATOR = lazy_pattern(rb"[-_./]")
 # Digits that belong to a word: `sha256`, `Utf8`, `v2`, `k8s`.
-_TECHNICAL = re.compile(
+_TECHNICAL = lazy_pattern(
     rb"(?-i:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?:sha|md|base|b|utf-?|u?int|float|aes|rsa|[hre]s|x|v|oauth|pkcs|pbkdf|argon|ipv|win|ed|ec|s|h|http)"
     rb"(?:1|2|3|4|5|6|8|12|16|32|64|128|256|384|509|512|2048|4096|25519)(?![0-9])|k8s|i18n|2fa|e2e|auth0",
     re.I,
 )
 # Random text changes between cases and digits every second or third character; camelCase far less often.
 # Counts places such as `aBcD`, `ABc` and `7q`.
-_ERRATIC = re.compile(
+_ERRATIC = lazy_pattern(
     rb"(?=[a-z][A-Z][a-z]?(?![a-z])[A-Z0-9]|[A-Z]{2}[a-z]|(?<![a-z]{2})[a-z][A-Z]"
     rb"|[0-9][a-z]|(?<![a-z]{2})[a-z][0-9][A-Z])"
 )
 
 # `${TOKEN}`, `$TOKEN`, `{{ token }}`, `%TOKEN%`, `<your key>`, `op://vault/item`
-_REFERENCE = re.compile(
+_REFERENCE = lazy_pattern(
     rb"""
       \$\{[^}]*\}+ | \$\{[\w.]+(?::?[-?=].*)? | \$\(.* | \$\{?\{.* | \{\{.* | \{%.* | <%.* | [\#@]\{.*\}
     | \$(?:env:\w+ | [A-Z_][A-Z0-9_]* | [0-9]) | %\w+% | %\(\w+\)s | %[-0-9.]*[sdvqr] | @\w+@ | __\w+__
@@ -33,32 +34,32 @@ _REFERENCE = re.compile(
     re.X | re.S,
 )
 # A reference inside a longer value: `app:${PASSWORD}@db`, `key_{name}`, `Bearer %s`.
-_INTERPOLATION = re.compile(
+_INTERPOLATION = lazy_pattern(
     rb"\$\{[A-Za-z_][\w.]*\}|\{\{ ?[\w.]+ ?\}\}|\{[a-z_.]{3,}\}|(?:^|[: ]|[a-z]{3}_)%s(?:$|[:_ @])"
 )
 # `***`, `xxxxx`, `...`, `…`, `•`
-_MASK = re.compile(rb"\*{3}|[xX]{5}|\.\.\.|\xe2\x80[\xa6\xa2]|\xe2\x97\x8f|0{12}|#{4}")
-_UNMASKED = re.compile(rb"(?![xX0]{5})[A-Za-z0-9]{16,}")
+_MASK = lazy_pattern(rb"\*{3}|[xX]{5}|\.\.\.|\xe2\x80[\xa6\xa2]|\xe2\x97\x8f|0{12}|#{4}")
+_UNMASKED = lazy_pattern(rb"(?![xX0]{5})[A-Za-z0-9]{16,}")
 # `your-key-here`, `change_me`; and what tests use, such as `test-token-123` or `wrong-password`.
-_FILLER = re.compile(
+_FILLER = lazy_pattern(
     rb"(?:^|[^a-z])(?:your|example|placeholder|redacted|dummy|fake|sample|replace|insert|todo|tbd|fixme|here"
     rb"|change[-_ ]?(?:me|this)|hidden|masked|x{3,})(?![a-z])|^your"
     rb"|^(?:test|mock|stub|(?:in)?valid|expired|stale|bad|wrong)[-_]?(?:[a-z]+[-_])?(?:token|secret|key|jwt)"
     rb"|^(?:invalid|bad|wrong)[-_]?pass",
 )
 # `admin`, `postgres`, `my-test-password`, `123456`, `aaaaaa`
-_DEFAULTS = re.compile(
+_DEFAULTS = lazy_pattern(
     rb"(?:my|test|admin|root|user|pass|password|secret|postgres(?:ql)?|mysql|minio|redis|guest|default|local"
     rb"|dev(?:elopment)?|production|token|key|api|access|db|foo|bar|[-_ ])+"
     rb"|0?123456(?:7(?:890?)?)?|(.)\1*",
     re.I,
 )
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_DIGEST = re.compile(f"[0-9a-f]{{7,128}}|{UUID}".encode(), re.I)
+_DIGEST = lazy_pattern(f"[0-9a-f]{{7,128}}|{UUID}".encode(), re.I)
 # `userName`, `user_name`, `user.name` or `User2Name`, but not `UserName`.
-_JOINED_AS_IN_CODE = re.compile(rb"\A[a-z]+[A-Z]|[^A-Za-z!@#][A-Za-z]")
+_JOINED_AS_IN_CODE = lazy_pattern(rb"\A[a-z]+[A-Z]|[^A-Za-z!@#][A-Za-z]")
 # `...2031`, `...123`, `...!` or `...@7`.
-_ENDS_AS_A_PASSWORD = re.compile(rb"(?:[0-9]{4}|123|[!@#$][0-9]*)\Z")
+_ENDS_AS_A_PASSWORD = lazy_pattern(rb"(?:[0-9]{4}|123|[!@#$][0-9]*)\Z")
 # Judging the start of a value is enough, and keeps the cost of a huge one flat.
 JUDGED_BYTES = 96
 _LONGEST_REFERENCE = 512

@@ -10,12 +10,13 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.spans import Span, cover_placeholders, encode
 
 # Up to eight backslashes: four levels of quoting.
 # `\n`, `\\n`, `\u5bc6`, or the `\x1b` of a colour code.
-_ESCAPE = re.compile(rb"(\\\\{0,7}+(?:[nrt/]|u[0-9a-fA-F]{4}|(?:x1[bB]|033|e)(?=\[)))")
-_COLOUR = re.compile(rb"(\x1b(?:\[[0-9;:?]{0,64}[A-Za-z]|\(B))")
+_ESCAPE = lazy_pattern(rb"(\\\\{0,7}+(?:[nrt/]|u[0-9a-fA-F]{4}|(?:x1[bB]|033|e)(?=\[)))")
+_COLOUR = lazy_pattern(rb"(\x1b(?:\[[0-9;:?]{0,64}[A-Za-z]|\(B))")
 _MEANINGS = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"/": b"/"}
 
 

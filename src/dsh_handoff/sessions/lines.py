@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Callable, Generator, Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -91,7 +92,7 @@ class _Splitter:
         self._length = 0
 
     def feed(self, chunk: bytes) -> Iterator[Line]:
-        first, *rest = chunk.split(b"\n")
+        first, *rest = _split(chunk)
         yield from self._extend(first)
         if rest:
             if self._length <= MAX_LINE_BYTES:
@@ -115,6 +116,11 @@ class _Splitter:
         elif before <= MAX_LINE_BYTES:
             self._parts = []
             yield Lost(f"a line longer than {MAX_LINE_BYTES >> 20} MiB")
+
+
+def _split(chunk: bytes) -> list[bytes]:
+    """As `chunk.split(b"\\n")`, which looks at one byte at a time and so is slow on long lines."""
+    return [line[:-1] for line in BytesIO(chunk + b"\n")]
 
 
 def _chunks(file: BinaryIO, end: int, size: int) -> Iterator[bytes]:

@@ -1,14 +1,13 @@
 """Taking one handoff through its steps."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.store.journal import Handoff, Step
 from dsh_handoff.store.store import Store
 
 
-@dataclass
-class JournalWriter:
+class JournalWriter(Struct):
     """Holds the latest record, so that whoever handles a failure sees how far the work got."""
 
     store: Store

@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 HANDOFF_ID = re.compile(r"[0-9a-f]{16}")
 
@@ -61,8 +62,7 @@ class HandoffFiles:
         return self.folder / "replaced.md"
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     root: Path
 
     @property

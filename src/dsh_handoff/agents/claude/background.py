@@ -6,17 +6,18 @@ from typing import Any
 
 from dsh_handoff.agents.claude.delegates import element
 from dsh_handoff.brief.checks.shell import only_step
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import CommandPrinted, Event, ToolCalled, ToolReturned
 
 READING_TOOLS = ("TaskOutput", "BashOutput")
 STOPPING_TOOLS = ("TaskStop", "KillShell", "KillBash")
 
-_NOTIFIED_EXIT = re.compile(r"exit code (\d{1,10})\)?\Z")
-_OUTPUT_FILE = re.compile(r"[/\\]tasks[/\\](\w+)\.output\b")
+_NOTIFIED_EXIT = lazy_pattern(r"exit code (\d{1,10})\)?\Z")
+_OUTPUT_FILE = lazy_pattern(r"[/\\]tasks[/\\](\w+)\.output\b")
 # A file that was read from its first line to "[exited with code 0]", which Claude Code adds.
-_READ_WHOLE = re.compile(r" *1[→\t].*\[exited with code \d+\][\s\d→]*", re.DOTALL)
-_LINE_NUMBER = re.compile(r"^ *\d+[→\t]", re.MULTILINE)
+_READ_WHOLE = lazy_pattern(r" *1[→\t].*\[exited with code \d+\][\s\d→]*", re.DOTALL)
+_LINE_NUMBER = lazy_pattern(r"^ *\d+[→\t]", re.MULTILINE)
 
 
 class Background:

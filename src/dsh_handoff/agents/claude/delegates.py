@@ -7,11 +7,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import Event, SubagentReported, SubagentStarted, ToolReturned
 
 # The start of what Claude Code adds to an answer: "agentId: a38d7a3 (for resuming …" or "<usage>".
-_TRAILER = re.compile(r"^(?:agentId: \w+ \(|<usage>)", re.MULTILINE)
+_TRAILER = lazy_pattern(r"^(?:agentId: \w+ \(|<usage>)", re.MULTILINE)
 _LAUNCHED = ("async_launched", "teammate_spawned", "remote_launched")
 
 

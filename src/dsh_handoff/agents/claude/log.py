@@ -12,12 +12,13 @@ from dsh_handoff.agents.claude.side_chains import Decisions
 from dsh_handoff.agents.folders import UUID, is_name
 from dsh_handoff.agents.json_log import TAIL_BYTES, JsonLog, opening_records
 from dsh_handoff.agents.protocol import Log, Restriction
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import Answered, Asked, Event, SubagentStarted
 from dsh_handoff.sessions.lines import MISSING_START, Extent, Lost
 
 # "… read the full transcript at: /home/me/.claude/projects/-shop/3ebf3bfc-….jsonl"
-_EARLIER_LOG = re.compile(rf"full transcript at: .*[/\\]({UUID.pattern}\.jsonl)")
+_EARLIER_LOG = lazy_pattern(rf"full transcript at: .*[/\\]({UUID.pattern}\.jsonl)")
 
 
 class ClaudeLog(JsonLog):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from dsh_handoff.agents.claude import shapes
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event
 from dsh_handoff.sessions.records import decode_or_none, typed
@@ -15,11 +16,11 @@ HUMAN = "human"
 UNSTATED = ""
 NOTIFICATION = "<task-notification>"
 
-_CONTEXT = re.compile(
+_CONTEXT = lazy_pattern(
     r"\s*<(system-reminder|ide_opened_file|ide_selection|local-command-caveat)>.*?</\1>\s*", re.S
 )
 # <bash-stdout>…, or "Another Claude session sent a message:\n<teammate-message teammate_id=…"
-_WRAPPED = re.compile(
+_WRAPPED = lazy_pattern(
     r"(?:(?:Another Claude|A peer) session sent a message[^\n]{0,40}\n)?"
     r"<(bash-input|bash-stdout|bash-stderr|local-command-std\w+|teammate-message|cross-session-message"
     r"|agent-message|channel|user-prompt-submit-hook|tick)[ >]"
@@ -28,12 +29,12 @@ _FROM_AGENTS = ("teammate-message", "cross-session-message", "agent-message")
 # Origins of text that is about no work. What any other sent, such as a plugin or a chat, is kept.
 _ROUTINE = ("claude-code", "local-command-", "user-prompt-submit-hook", "tick")
 # <teammate-message teammate_id="checker" color="blue">
-_AGENT_MESSAGE = re.compile(rf'<(?:{"|".join(_FROM_AGENTS)})(?: (?:teammate_id|from)="([^"]*)")?[^<>]*>')
+_AGENT_MESSAGE = lazy_pattern(rf'<(?:{"|".join(_FROM_AGENTS)})(?: (?:teammate_id|from)="([^"]*)")?[^<>]*>')
 # <pasted_content id="2fca">, and </pasted_content id="2fca">
-_AROUND_PASTE = re.compile(r'\n{0,2}</?pasted_content(?: id="\w+")?>\n{0,2}|</?user-memory-input>')
+_AROUND_PASTE = lazy_pattern(r'\n{0,2}</?pasted_content(?: id="\w+")?>\n{0,2}|</?user-memory-input>')
 _BEFORE_TYPED = "The user sent a new message while you were working:\n"
 _AFTER_TYPED = "\n\nThis is how Claude Code surfaces messages"
-_COMMAND_NAME = re.compile(r"<command-name>([^<]*)</command-name>")
+_COMMAND_NAME = lazy_pattern(r"<command-name>([^<]*)</command-name>")
 _INTERRUPTIONS = ("[Request interrupted by user]", "[Request interrupted by user for tool use]")
 # Built-in commands whose text is addressed to the model. The others only change settings.
 _SPOKEN_COMMANDS = ("/goal", "/plan", "/compact")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 from dsh_handoff.agents.claude import shapes
 from dsh_handoff.agents.json_text import settings_in
 from dsh_handoff.agents.protocol import Asks, Restriction, told_to_ask
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.records import DAMAGE, decode
 
@@ -22,7 +22,7 @@ _ASKS: dict[str, Asks] = {
     "plan": "beyond_workspace",
 }
 # A rule for every use of a tool that changes things: "Bash", or "Edit(*)"
-_BLANKET_RULE = re.compile(r"(Bash|PowerShell|Edit|Write|NotebookEdit)(?:\(:?\*\))?")
+_BLANKET_RULE = lazy_pattern(r"(Bash|PowerShell|Edit|Write|NotebookEdit)(?:\(:?\*\))?")
 
 
 def home() -> Path:

@@ -5,12 +5,11 @@ its own follows; `remove`, when the running turn takes it in, which only newer v
 record; or `popAll`, when the user takes it back. This module finds those that get no record.
 """
 
-import re
-
 from dsh_handoff.agents.claude import shapes
 from dsh_handoff.agents.claude.messages import without_context
+from dsh_handoff.patterns import lazy_pattern
 
-_BARE_COMMAND = re.compile(r"/[\w:-]+\s*")  # Such as /exit, which the model never sees.
+_BARE_COMMAND = lazy_pattern(r"/[\w:-]+\s*")  # Such as /exit, which the model never sees.
 
 
 class Queue:

@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from dsh_handoff.agents.claude import shapes
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls
 
 # The user doesn't want to proceed with this tool use. … To tell you how to proceed, the user said:\nuse b.py
-_REFUSAL = re.compile(
+_REFUSAL = lazy_pattern(
     r"(?:The user doesn't want to (?:proceed with this tool use|take this action right now)"
     r"|Permission for this tool use was denied)\.(?P<with_words>.{0,300}?[Tt]he user said:\n)?",
     re.S,

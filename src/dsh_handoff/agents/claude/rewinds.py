@@ -7,8 +7,9 @@ counts as taken back unless a later prompt continues it.
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from dsh_handoff.agents.claude import shapes
 from dsh_handoff.sessions.records import DAMAGE, decode
@@ -16,8 +17,7 @@ from dsh_handoff.sessions.records import DAMAGE, decode
 _MARKS_REWINDS_FROM = [2, 1, 358]
 
 
-@dataclass(slots=True)
-class _Turn:
+class _Turn(Struct):
     line: int
     parent: "_Turn | None"
     replaces: "_Turn | None"  # The earlier turn that starts from the same record.

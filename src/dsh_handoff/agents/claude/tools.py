@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from dsh_handoff.agents.claude import background, shapes
 from dsh_handoff.agents.claude.delegates import Delegates, element
 from dsh_handoff.agents.claude.refusals import refusal_in
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, FileChange, ToolCalled, ToolReturned
 from dsh_handoff.sessions.records import decode
@@ -18,10 +19,12 @@ _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _READERS = ("Read", "NotebookRead")
 _DELEGATES = ("Agent", "Task")
 _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
-_EXITED = re.compile(r"(?:Error: )?Exit code (\d{1,10})\b")
+_EXITED = lazy_pattern(r"(?:Error: )?Exit code (\d{1,10})\b")
 # "<persisted-output>\nOutput too large (66.3KB). Full output saved to: /…/tool-results/toolu_1.txt", or
 # "Error: result (90,000 characters) exceeds maximum allowed tokens. Output has been saved to /…/a.txt."
-_SPILL = re.compile(r"(?:<persisted-output>\n|Error: result \().{0,200}? saved to:? (.+?)\.?$", re.MULTILINE)
+_SPILL = lazy_pattern(
+    r"(?:<persisted-output>\n|Error: result \().{0,200}? saved to:? (.+?)\.?$", re.MULTILINE
+)
 
 
 class _Open(NamedTuple):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dsh_handoff.agents.folders import UUID
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event
 from dsh_handoff.sessions.records import decode_or_none, typed
@@ -21,16 +22,16 @@ _APP_CONTEXT = (
     "## Referenced ChatGPT conversation",
     "<in-app-browser-context",
 )
-_REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:(?:\r?\n|\Z)", re.MULTILINE)
+_REQUEST_HEADING = lazy_pattern(r"^## My request(?: for Codex)?:(?:\r?\n|\Z)", re.MULTILINE)
 # ## report.docx: /home/me/report.docx
-_ATTACHED = re.compile(r"^## .*: ((?:/|[A-Za-z]:\\).+)$", re.MULTILINE)
+_ATTACHED = lazy_pattern(r"^## .*: ((?:/|[A-Za-z]:\\).+)$", re.MULTILINE)
 # <heartbeat>…, or "Automation: Nightly\nAutomation ID: nightly"
-_SCHEDULED = re.compile(r"\s*<heartbeat>\s*<|Automation: .*\nAutomation ID: ")
+_SCHEDULED = lazy_pattern(r"\s*<heartbeat>\s*<|Automation: .*\nAutomation ID: ")
 _INIT_PROMPT = "Generate a file named AGENTS.md that serves as a contributor guide for this repository."
 # What the buttons under a plan send. The first two are followed by the plan.
-_WITH_PLAN = re.compile(r"PLEASE IMPLEMENT THIS PLAN:\n|A previous agent produced the plan below .*\n")
-_APPROVAL = re.compile(r"Implement the plan\.|Read the approved plan at .+ and implement it\.")
-_PLAN_FILE = re.compile(rf"Read the approved plan at .+[/\\]({UUID.pattern})[/\\]approved-plan\.md ")
+_WITH_PLAN = lazy_pattern(r"PLEASE IMPLEMENT THIS PLAN:\n|A previous agent produced the plan below .*\n")
+_APPROVAL = lazy_pattern(r"Implement the plan\.|Read the approved plan at .+ and implement it\.")
+_PLAN_FILE = lazy_pattern(rf"Read the approved plan at .+[/\\]({UUID.pattern})[/\\]approved-plan\.md ")
 
 
 def prompt_events(text: str, plan_is_open: bool) -> list[Event]:

@@ -1,6 +1,5 @@
 """Codex's own report of a command or a patch that has ended, as a call and its result."""
 
-import re
 import shlex
 from typing import Any
 from urllib.parse import unquote
@@ -8,11 +7,12 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from dsh_handoff.agents.codex import scripts
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import FileChange, ToolCalled, ToolReturned
 
-SHELL_PATCH = re.compile(r"\s*apply_?patch\b")
-_DRIVE = re.compile(r"/(?=[A-Za-z]:)")  # The slash in file:///C:/work
+SHELL_PATCH = lazy_pattern(r"\s*apply_?patch\b")
+_DRIVE = lazy_pattern(r"/(?=[A-Za-z]:)")  # The slash in file:///C:/work
 
 
 def command_line(command: Any) -> str:

@@ -2,15 +2,16 @@
 
 import re
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import Todo
 from dsh_handoff.sessions.records import decode_or_none
 
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`"""
 # step: "Write the lexer", or "status": 'pending'
-_PLAN_FIELD = re.compile(rf"""\b(step|status)["']?\s*:\s*({_STRING})""")
+_PLAN_FIELD = lazy_pattern(rf"""\b(step|status)["']?\s*:\s*({_STRING})""")
 # cat a.py, nl -ba a.py, sed -n '1,80p' a.py, head -n 20 a.py
-_READING = re.compile(
+_READING = lazy_pattern(
     r"(?:^|&&|;) ?(?:cat|nl -ba|sed -n \S+|(?:head|tail) (?:-n |-)\+?\d+) ([\w./][\w./@+-]*)(?=\s|;|$)",
     re.MULTILINE,
 )

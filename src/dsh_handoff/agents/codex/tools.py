@@ -12,18 +12,19 @@ from msgspec.structs import replace
 
 from dsh_handoff.agents.codex import delegates, questions, scripts
 from dsh_handoff.agents.codex.reports import SHELL_PATCH, command_line
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, FileChange, ToolCalled, ToolReturned
 from dsh_handoff.sessions.records import decode_or_none
 
 _SHELLS = ("shell", "shell_command", "exec_command", "local_shell", "container.exec")
 # Sought only in the header, which comes before anything that the command printed.
-_EXITED = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
-_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+_EXITED = lazy_pattern(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = lazy_pattern(r"^Process running with session ID (\d+)$", re.MULTILINE)
 _PATCHED = "Success. Updated the following files:"
 _ABORTED = "aborted by user"
 # "exec command rejected by user", but not "… rejected by user approval settings"
-_REJECTED = re.compile(r".*\brejected by user\b(?! approval)")
+_REJECTED = lazy_pattern(r".*\brejected by user\b(?! approval)")
 
 
 class _Open(NamedTuple):

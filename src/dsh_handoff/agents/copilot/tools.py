@@ -1,6 +1,5 @@
 """What Copilot CLI's own tools did."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -8,6 +7,7 @@ from msgspec.structs import replace
 
 from dsh_handoff.agents.copilot.shapes import Data, Error
 from dsh_handoff.agents.tool_calls import Call, OpenCalls, Toolset, refusal_words
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, FileChange, ToolReturned
 from dsh_handoff.sessions.records import timed
@@ -15,12 +15,12 @@ from dsh_handoff.sessions.records import timed
 _TOOLS = Toolset(("bash", "powershell"), ("create", "edit"), ("view",), ("path",))
 _ACTIONS: dict[str, Literal["created", "deleted"]] = {"create": "created", "delete": "deleted"}
 # A command's last line: <shellId: 3 completed with exit code 1>, or formerly <exited with exit code 1>
-_EXITED = re.compile(r"\n?<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>\s*\Z")
+_EXITED = lazy_pattern(r"\n?<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>\s*\Z")
 # <command started in background with shellId: s1>, <command with shellId: 1 is still running after ...>
-_RUNNING = re.compile(r"<command [^<>\n]{0,60}?shellId: ([^\s<>]+)[^<>]*>\s*\Z")
-_SAVED = re.compile(r"Output too large to read at once \([^)\n]*\)\. Saved to: (.+)")
-_FROM_A_HOOK = re.compile(r'\n\nTool "[^"\n]+" \w+\. Additional guidance from postToolUse\w* hooks:\n')
-_ANSWER = re.compile(r"User (?:responded|selected): ")
+_RUNNING = lazy_pattern(r"<command [^<>\n]{0,60}?shellId: ([^\s<>]+)[^<>]*>\s*\Z")
+_SAVED = lazy_pattern(r"Output too large to read at once \([^)\n]*\)\. Saved to: (.+)")
+_FROM_A_HOOK = lazy_pattern(r'\n\nTool "[^"\n]+" \w+\. Additional guidance from postToolUse\w* hooks:\n')
+_ANSWER = lazy_pattern(r"User (?:responded|selected): ")
 
 
 class Tools:

@@ -2,14 +2,14 @@
 
 import hashlib
 import os
-import re
 import tempfile
 from pathlib import Path
 
 from dsh_handoff.agents.folders import entries, is_name
+from dsh_handoff.patterns import lazy_pattern
 
 # session.jsonl, session.v4.jsonl.zstd
-_LOG = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
+_LOG = lazy_pattern(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 
 
 def dsh_log(folder: os.PathLike[str]) -> Path | None:

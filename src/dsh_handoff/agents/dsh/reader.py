@@ -1,6 +1,5 @@
 """DSH's events, turned into ours. The formats differ so little here that one reader takes them all."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 from dsh_handoff.agents.dsh import shapes
 from dsh_handoff.agents.dsh.tools import Tools, answers
 from dsh_handoff.errors import BadInput
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls, events, marker
 from dsh_handoff.sessions.events import Event, SessionInfo
 from dsh_handoff.sessions.records import (
@@ -41,7 +41,7 @@ _ROUTINE_KINDS = frozenset(
 _FROM_AGENTS = ("subagent-settled", "agent-message", "team-message")
 _WORK_REPORTS = (*_FROM_AGENTS, "schedule", "webhook", marker.FORWARDED_KIND)
 # What DSH puts before a subagent's answer, such as "Agent 3f2a sent a message: ".
-_REPORT_OPENING = re.compile(
+_REPORT_OPENING = lazy_pattern(
     r"(?:Background subagent \S+ finished\b.*\n)?Its closing message:\n"
     r"|Agent \S+ sent a message: \n|Team message from (?P<name>.+):\n"
 )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from dsh_handoff.agents.dsh.shapes import Job
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import (
     Answered,
@@ -24,22 +25,24 @@ from dsh_handoff.sessions.records import decode_or_none
 _SHELLS = ("bash", "pwsh")
 _DELEGATES = ("subagent", "subagent_fork")
 _TAIL = 2000  # Holds every status marker, and a spill notice with a long path.
-_SPILL_NOTICE = re.compile(r"\(.* Full formatted result stored at: .*\)")
-_SHELL_RESET = re.compile(r"The persistent \w+ shell was reset;")
-_EXITED = re.compile(r"\[(?:exit code:|Command finished with exit code|shell exited: code) (-?\d{1,10})\]\Z")
-_CUT_SHORT = re.compile(
+_SPILL_NOTICE = lazy_pattern(r"\(.* Full formatted result stored at: .*\)")
+_SHELL_RESET = lazy_pattern(r"The persistent \w+ shell was reset;")
+_EXITED = lazy_pattern(
+    r"\[(?:exit code:|Command finished with exit code|shell exited: code) (-?\d{1,10})\]\Z"
+)
+_CUT_SHORT = lazy_pattern(
     r"^\[(?:timed out after \d+ms|stopped: .*|(?:shell )?killed by signal: \w+|shell exited"
     r"|Command timed out or OOM)\](?:\n\[.*\])?\Z",
     re.MULTILINE,
 )
-_BACKGROUND = re.compile(
+_BACKGROUND = lazy_pattern(
     r"\Astarted background job (\S+)\Z|^\[still running after \d+ms; moved to background job (\S+)\]\n.*\Z",
     re.MULTILINE,
 )
-_JOB_EXIT = re.compile(r"exit code: (-?\d{1,10})")
-_JOB_STATUS = re.compile(r"\[status: (\w+)")
-_SPILL = re.compile(r" result stored at: (.{1,1024}?)\. Use read with|; full output: ([^\]\n]{1,2048})\]")
-_PATCHED = re.compile(r"^[AMDR] (.+)$", re.MULTILINE)
+_JOB_EXIT = lazy_pattern(r"exit code: (-?\d{1,10})")
+_JOB_STATUS = lazy_pattern(r"\[status: (\w+)")
+_SPILL = lazy_pattern(r" result stored at: (.{1,1024}?)\. Use read with|; full output: ([^\]\n]{1,2048})\]")
+_PATCHED = lazy_pattern(r"^[AMDR] (.+)$", re.MULTILINE)
 _PLAN_FEEDBACK = "The user chose to keep planning"
 
 

@@ -1,16 +1,18 @@
 """The commands of OpenCode that expand to a prompt: the user's own, skills, `/init` and `/review`."""
 
-import re
 from collections.abc import Iterator
 
 from dsh_handoff.agents.opencode import settings
 from dsh_handoff.agents.templates import Template, expanded, prompt_events, templates_in
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.events import Event
 
 _INIT = "Create or update `AGENTS.md` for this repository.\n\nThe goal is"
 _BEFORE_INIT_FOCUS, _AFTER_INIT_FOCUS = "(honor these):\n", "\n\n## How to investigate"
-_END_OF_SKILL = re.compile(r"\n\nBase directory for this skill: .*[/\\](.+)\nRelative paths in this skill .*")
+_END_OF_SKILL = lazy_pattern(
+    r"\n\nBase directory for this skill: .*[/\\](.+)\nRelative paths in this skill .*"
+)
 
 
 def templates_for(directory: str | None) -> Iterator[Template]:

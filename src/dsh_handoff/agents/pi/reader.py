@@ -14,6 +14,7 @@ from dsh_handoff.agents.pi.places import templates_for
 from dsh_handoff.agents.protocol import SERVER
 from dsh_handoff.agents.templates import Template, prompt_events
 from dsh_handoff.agents.tool_calls import OpenCalls, Toolset, opening_a_turn
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, SessionInfo, ToolReturned
 from dsh_handoff.sessions.records import (
@@ -40,11 +41,11 @@ _BOOKKEEPING = (
     "label",
 )
 _SENT_BY_AN_EXTENSION = "dsh-handoff-untyped"  # extension.js logs it before such a prompt.
-_EXITED = re.compile(r"Command exited with code (\d{1,10})\Z")
+_EXITED = lazy_pattern(r"Command exited with code (\d{1,10})\Z")
 # What pi puts before the typed text: <skill name="pdf" location="...">...</skill>, or for `pi @a.py`,
 # <file name="/project/a.py">...</file>
-_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]+">\n.*?\n</skill>\s*', re.S)
-_FILE = re.compile(r'<file name="([^"\n]+)">.*?</file>\n', re.S)
+_SKILL = lazy_pattern(r'<skill name="([^"\n]+)" location="[^"\n]+">\n.*?\n</skill>\s*', re.S)
+_FILE = lazy_pattern(r'<file name="([^"\n]+)">.*?</file>\n', re.S)
 
 
 def recognise(record: dict[str, Any], path: Path) -> SessionInfo | None:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from dsh_handoff.agents.qwen import shapes
 from dsh_handoff.agents.tool_calls import Call, OpenCalls, Toolset, questions_in
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.sessions import calls, events
 from dsh_handoff.sessions.events import Event, ToolReturned
 
@@ -20,8 +21,8 @@ _TOOLS = Toolset(
     directory_key="directory",
 )
 _DELEGATES = ("agent", "task")
-_EXITED = re.compile(r"\nExit Code: (\d{1,10})\nSignal: ")
-_IN_BACKGROUND = re.compile(r"Background shell started\.\nid: (\S+)")
+_EXITED = lazy_pattern(r"\nExit Code: (\d{1,10})\nSignal: ")
+_IN_BACKGROUND = lazy_pattern(r"Background shell started\.\nid: (\S+)")
 _CREATED = ("Successfully created", "Created new file")
 _REFUSED = "[Operation Cancelled] Reason: User did not allow"
 

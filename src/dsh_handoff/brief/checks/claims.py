@@ -6,24 +6,25 @@ from collections.abc import Sequence
 from dsh_handoff.brief.checks.invocation import program_of
 from dsh_handoff.brief.checks.shell import Words, joined, read_line
 from dsh_handoff.brief.checks.standing import Run, last_word_on, standing
+from dsh_handoff.patterns import lazy_pattern
 
-_CD = re.compile(r"\bcd +([^\s&;]+) *(?:&&|;)")
+_CD = lazy_pattern(r"\bcd +([^\s&;]+) *(?:&&|;)")
 # A word or a path, `.` or `..` on its own, or any one mark.
-_CLAIM_TOKEN = re.compile(r"[A-Za-z0-9_./@+=:*-]*[A-Za-z0-9_/*]|\.\.?(?= |`|$)|[^\sA-Za-z0-9'\"]")
+_CLAIM_TOKEN = lazy_pattern(r"[A-Za-z0-9_./@+=:*-]*[A-Za-z0-9_/*]|\.\.?(?= |`|$)|[^\sA-Za-z0-9'\"]")
 # Options that choose which tests run make it another command.
-_SELECTS = re.compile(r"-[kmt]$|-run|--(?:lf|last-failed|deselect|ignore|filter|grep|testNamePattern)")
-_LOOKS_LIKE_ARGUMENT = re.compile(r"-\S|[\w.*-]*(?:/|::|\.\w|_)")
+_SELECTS = lazy_pattern(r"-[kmt]$|-run|--(?:lf|last-failed|deselect|ignore|filter|grep|testNamePattern)")
+_LOOKS_LIKE_ARGUMENT = lazy_pattern(r"-\S|[\w.*-]*(?:/|::|\.\w|_)")
 _ALSO_ENGLISH = {"make", "ninja", "just"}
 # "All tests pass", and not "the unit tests pass" or "tests for the lexer pass", which may be true beside a
 # failure. So may "5 tests pass".
-_ALL_TESTS = re.compile(
+_ALL_TESTS = lazy_pattern(
     r"(?:all (?:the )?(?:\d+ )?|(?:the )?(?:full |whole |entire )?)(?:tests|test suite|(?<=l |e )suite)"
     r"[\s:]*(?:(?:now|all|are|is|still|\d+) )*(?:pass|green|ok|succe|[✓✔✅])"
     r"|(?:所有|全部)?测试[已均都全部]*通过",
     re.I,
 )
-_SUCCESS = re.compile(r"\b(?:pass\w*|green|ok|succe\w+|clean|works?)\b|通过|成功|全绿|正常|[✓✔✅]", re.I)
-_HEDGE = re.compile(
+_SUCCESS = lazy_pattern(r"\b(?:pass\w*|green|ok|succe\w+|clean|works?)\b|通过|成功|全绿|正常|[✓✔✅]", re.I)
+_HEDGE = lazy_pattern(
     r"(?<!0 )(?<!no )\b(?:fail\w*|errors?)\b|\b(?:not|never|except|but|should|must|until|before|once|red"
     r"|exit\w* (?:code )?[1-9])\b|n't|\b(?!(\d+)/\1\b)\d+/\d+\b|失败|报错|未|没|不|除了|应|需",
     re.I,

@@ -1,14 +1,13 @@
 """Telling the shell lines that edit a file of the project, after which an earlier verdict is out of date."""
 
-import re
-
 from dsh_handoff.brief.checks.shell import Step, joined, read_line
+from dsh_handoff.patterns import lazy_pattern
 
-_MAY_EDIT = re.compile(r"\b(?:sed|perl) |<<|git stash")
-_IN_PLACE = re.compile(r"-[Enpr0]*i|--in-place")
+_MAY_EDIT = lazy_pattern(r"\b(?:sed|perl) |<<|git stash")
+_IN_PLACE = lazy_pattern(r"-[Enpr0]*i|--in-place")
 # In a Python script: path.write_text(…), open(path, "w")
-_SCRIPT_WRITES = re.compile(r"""\.write_text\(|\bopen\([^()\n]+, ?["'][wa]["']""")
-_SCRATCH = re.compile(r"/te?mp\b|\$\{?TMP|/dev/|/var/folders/")
+_SCRIPT_WRITES = lazy_pattern(r"""\.write_text\(|\bopen\([^()\n]+, ?["'][wa]["']""")
+_SCRATCH = lazy_pattern(r"/te?mp\b|\$\{?TMP|/dev/|/var/folders/")
 
 
 def edits_files(line: str) -> bool:

@@ -2,30 +2,31 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from dsh_handoff.brief.checks import filters, output
 from dsh_handoff.brief.checks.invocation import Invocation
 from dsh_handoff.brief.checks.parts import Part
 from dsh_handoff.brief.checks.runners import RUNNERS, TASK_FAILED, Runner
 from dsh_handoff.brief.checks.shell import ASKS_A_QUESTION, Step
+from dsh_handoff.patterns import lazy_pattern
 
 # After the last sign of a pass, any of these leaves the matter open. "0 errors" and "pkg/errors" do not.
-_TROUBLE = re.compile(
+_TROUBLE = lazy_pattern(
     r"(?<![\w/.=-])(?<!\b0 )(?:errors?|fail(?:ed|ure)?|fatal|panic|killed|terminated|timed out"
     r"|not found|cannot|no such|truncated|persisted-output|output is gone|cut at)\b(?![/_-]|\.\w|:? 0\b)"
     r"|(?-i:^(?:\w+Error|Traceback)\b)",
     re.IGNORECASE | re.MULTILINE,
 )
 # A task runner's own lines: "> shop@1.0.0 lint", "$ eslint ." and "Finished in 3s".
-_BANNER = re.compile(r"^(?:[>$] .*|Finished in .*|Done in .*)$", re.MULTILINE)
-_NPM_REMARK = re.compile(r"^npm (?:warn|WARN|notice)\b.*", re.MULTILINE)
+_BANNER = lazy_pattern(r"^(?:[>$] .*|Finished in .*|Done in .*)$", re.MULTILINE)
+_NPM_REMARK = lazy_pattern(r"^npm (?:warn|WARN|notice)\b.*", re.MULTILINE)
 # These may show an earlier run's output.
 _SHOWS_A_LOG = ("cat", "tail", "head", "grep", "gh")
 
 
-@dataclass
-class Evidence:
+class Evidence(Struct):
     step: Step
     invocation: Invocation
     text: str = ""

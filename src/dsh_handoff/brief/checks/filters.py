@@ -3,19 +3,20 @@
 import re
 
 from dsh_handoff.brief.checks.shell import Step, Words
+from dsh_handoff.patterns import lazy_pattern
 
 # "tee out.txt", "cut -c1-200", or the `echo` of a variable that holds the output
-_KEEPS_ALL = re.compile(r"(?:cat|tee)(?: .*)?|echo|printf %s(?:\\n)?|cut -c ?1?-\d{2,}", re.DOTALL)
+_KEEPS_ALL = lazy_pattern(r"(?:cat|tee)(?: .*)?|echo|printf %s(?:\\n)?|cut -c ?1?-\d{2,}", re.DOTALL)
 _GREPS = ("grep", "egrep", "rg")
 _DEFAULT_LINES = 10
 # Agents trim blank lines from both ends of the output, so more may have come through than is seen.
 _TRIMMED_LINES = 3
-_STOPS_EARLY = re.compile(r"-[a-zA-Z]*[cmoqlw]|--(?:count|max-count|only-matching|quiet)")
+_STOPS_EARLY = lazy_pattern(r"-[a-zA-Z]*[cmoqlw]|--(?:count|max-count|only-matching|quiet)")
 # "grep -oE ...", "awk ...", "cut -d, -f2"
-_PICKS_FROM_LINES = re.compile(
+_PICKS_FROM_LINES = lazy_pattern(
     r"(?:e?grep|rg)(?: .*)? (?:-[a-zA-Z]*o[a-zA-Z]*|--only-matching) |awk |cut -[df]"
 )
-_INVERTS = re.compile(r"-[a-zA-Z]*v|--invert-match")
+_INVERTS = lazy_pattern(r"-[a-zA-Z]*v|--invert-match")
 
 
 def shows_all(step: Step, lines: int) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dsh_handoff.brief.checks.runners import RUNNERS, Kind, Runner
 from dsh_handoff.brief.checks.shell import Words
+from dsh_handoff.patterns import lazy_pattern
 
 # Programs that only start another, with the number of operands that come before it.
 _LAUNCHERS = {
@@ -33,10 +34,10 @@ _MORE_OPTIONS_WITH_VALUE = frozenset(
     """-u -k -s --user --workdir --name --network --env --volume --mount --platform --profile --file --from
     --signal --kill-after --with-requirements --with-editable --only-group""".split()  # noqa: SIM905
 )
-_INTERPRETER = re.compile(r"python[\d.]*|py|node|bash|sh|zsh|ruby|\$\{?PY\w*\}?")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_INTERPRETER = lazy_pattern(r"python[\d.]*|py|node|bash|sh|zsh|ruby|\$\{?PY\w*\}?")
+_ASSIGNMENT = lazy_pattern(r"[A-Za-z_]\w*=")
 # Checks with no row of their own. Their exit code counts, and the output of any runner that they start.
-_OTHER_CHECKS = re.compile(
+_OTHER_CHECKS = lazy_pattern(
     r"tox|nox|pyright|flake8|pylint|shellcheck|phpunit|rubocop|ctest|cmake|ninja|gcc|g\+\+|clang|rustc|javac"
     r"|xcodebuild|(?:bazel|dotnet|swift|mix|docker|playwright|cargo|vite|next) (?:test|build|nextest)"
     r"|pre-commit run|basedpyright|oxlint|ty check|(?:ng|hatch|django|react-scripts) test|(?:next|ng) lint"
@@ -47,10 +48,10 @@ _NAMES_BY_KIND: dict[Kind | None, str] = {
     "build": r"build|compile|typecheck|types",
     None: r"checks?|ci|verify|validate",
 }
-_ONLY_ASKS = re.compile(r"--?(?:help|version|list|collect-only|co|listTests|init|dry-run|showConfig)|-[hV]")
-_FORMATTER = re.compile(r"(?:black|isort|cargo fmt|rustfmt) ")
-_TEST_GOAL = re.compile(r"(?:\S*:)?(?:test|verify)")
-_BUILD_GOAL = re.compile(r"(?i)test|build|check|verify|compile|package|install|assemble|lint")
+_ONLY_ASKS = lazy_pattern(r"--?(?:help|version|list|collect-only|co|listTests|init|dry-run|showConfig)|-[hV]")
+_FORMATTER = lazy_pattern(r"(?:black|isort|cargo fmt|rustfmt) ")
+_TEST_GOAL = lazy_pattern(r"(?:\S*:)?(?:test|verify)")
+_BUILD_GOAL = lazy_pattern(r"(?i)test|build|check|verify|compile|package|install|assemble|lint")
 _SPELLINGS = [(re.compile(f"{row.command}|{row.aliases or row.command}"), row) for row in RUNNERS]
 
 

@@ -9,17 +9,20 @@ from typing import NamedTuple
 from dsh_handoff.brief.checks.runners import Runner
 from dsh_handoff.brief.shorten import end_of, start_of
 from dsh_handoff.brief.terminal_codes import without_terminal_codes
+from dsh_handoff.patterns import lazy_pattern
 
 _KEPT_AT_EACH_END = 60_000
 _MAX_LINE_CHARS = 500
 # What a task runner puts before each line of a task: "[lint:go] ", "web:test: " or "@shop/web test: ".
-_TASK_PREFIX = re.compile(
+_TASK_PREFIX = lazy_pattern(
     r"\[(?!warn\])[a-z][\w:.-]*\] (?!ERROR task)|@?[a-z][\w/.-]*[: ](?:test|lint|build|typecheck): "
 )
 # What an agent puts around the output of a command, or in the place of none.
-_NOT_OUTPUT = re.compile(r"\A(?:\w[^\n]*\n){1,8}?Output:$|^\([\w ]*no output\)$|^Shell cwd .*", re.MULTILINE)
-_COUNT = re.compile(r"(\d{1,9}) ([a-z]+)")  # 3 failed
-_LABELLED_COUNT = re.compile(r"(?<!expected )\b([A-Za-z]+)(?:: |=| )(\d{1,9})")  # Failures: 3
+_NOT_OUTPUT = lazy_pattern(
+    r"\A(?:\w[^\n]*\n){1,8}?Output:$|^\([\w ]*no output\)$|^Shell cwd .*", re.MULTILINE
+)
+_COUNT = lazy_pattern(r"(\d{1,9}) ([a-z]+)")  # 3 failed
+_LABELLED_COUNT = lazy_pattern(r"(?<!expected )\b([A-Za-z]+)(?:: |=| )(\d{1,9})")  # Failures: 3
 # The runners' words for what they count, in ours. Any other is left out.
 _COUNTED = {
     "failed": "fail failed failing failure failures cancelled",

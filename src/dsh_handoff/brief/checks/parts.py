@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dsh_handoff.brief.checks.shell import Status, Step
+from dsh_handoff.patterns import lazy_pattern
 
-_EXIT_CODE = re.compile(r"\$\?|\$\{?PIPESTATUS(?:\[0\]\})?|\$\{?pipestatus\[1\]\}?")
+_EXIT_CODE = lazy_pattern(r"\$\?|\$\{?PIPESTATUS(?:\[0\]\})?|\$\{?pipestatus\[1\]\}?")
 # Test runners print these themselves.
 _NO_MARKERS = ("PASS", "FAIL")
 

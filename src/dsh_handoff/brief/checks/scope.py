@@ -11,6 +11,7 @@ from typing import NamedTuple
 from dsh_handoff.brief.checks.invocation import Invocation, invocation_of
 from dsh_handoff.brief.checks.runners import Kind
 from dsh_handoff.brief.checks.shell import Words, joined, read_line
+from dsh_handoff.patterns import lazy_pattern
 
 _SELECTS = (
     r"-[kmt]|--?(?:run|skip|grep|deselect|ignore|testNamePattern|test-name-pattern|tests?|example|bench"
@@ -26,9 +27,13 @@ _SHOWS_WITH_NO_VALUE = (
     r"-[qvxsB]+|-r[a-zA-Z]{1,2}|-[nj]\d+|--|--?(?:quiet|silent|verbose|json|pretty|(?:no-)?colou?r|cov\w*|cov-\w+"
     r"|no-header|no-cov|offline|no-daemon|nocapture|failfast|fix|write|noEmit|runInBand|disable-warnings)"
 )
-_TAKES_VALUE = re.compile(f"{_SELECTS}|{_SHOWS}|-p|-pl|-c|--?(?:tags|features|config|project|package|filter)")
-_BY_NAME = re.compile(r"-(?:run|k|t)=([\w|]+)")
-_INCIDENTAL_VARIABLE = re.compile(r"(?:CI|TERM|TZ|PYTHON\w*|\w*(?:CACHE|COLOR|PATH|DIR|LOG|DEBUG|TRACE)\w*)=")
+_TAKES_VALUE = lazy_pattern(
+    f"{_SELECTS}|{_SHOWS}|-p|-pl|-c|--?(?:tags|features|config|project|package|filter)"
+)
+_BY_NAME = lazy_pattern(r"-(?:run|k|t)=([\w|]+)")
+_INCIDENTAL_VARIABLE = lazy_pattern(
+    r"(?:CI|TERM|TZ|PYTHON\w*|\w*(?:CACHE|COLOR|PATH|DIR|LOG|DEBUG|TRACE)\w*)="
+)
 
 
 class Scope(NamedTuple):

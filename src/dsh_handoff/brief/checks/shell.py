@@ -6,10 +6,12 @@ because a pipeline ends with the exit code of its last program.
 
 import posixpath
 import re
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from msgspec import Struct, field
+
 from dsh_handoff.brief.checks.tokens import Token, tokens_of
+from dsh_handoff.patterns import lazy_pattern
 
 Words = tuple[str, ...]
 
@@ -18,16 +20,15 @@ _MAX_TOKENS = 2000
 _MAX_DEPTH = 20
 _CLOSER = {"(": ")", "{": "}", "if": "fi", "for": "done", "while": "done", "until": "done", "case": "esac"}
 _INNER_KEYWORDS = frozenset({"then", "elif", "else", "do"})
-_SHELL_WITH_SCRIPT = re.compile(r"(?:\S*/)?(?:ba|z|da)?sh -[a-z]*c[a-z]*")  # Such as `/bin/bash -lc`.
-_CAPTURE = re.compile(r'(\w+)="?\$\((?!\()(.*)\)"?', re.DOTALL)  # out=$(pytest 2>&1)
+_SHELL_WITH_SCRIPT = lazy_pattern(r"(?:\S*/)?(?:ba|z|da)?sh -[a-z]*c[a-z]*")  # Such as `/bin/bash -lc`.
+_CAPTURE = lazy_pattern(r'(\w+)="?\$\((?!\()(.*)\)"?', re.DOTALL)  # out=$(pytest 2>&1)
 _NEVER_FAIL = frozenset({"echo", "printf", "true", ":", "export", "set", "tail", "head", "tee", "cat", "wc"})
 
 # To these, exit 1 is only the answer "no".
 ASKS_A_QUESTION = frozenset({"grep", "egrep", "rg", "diff", "cmp", "test", "[", "[[", "which", "pgrep"})
 
 
-@dataclass(eq=False)
-class Step:
+class Step(Struct, eq=False):
     """One program with its arguments: the first of its pipeline."""
 
     words: Words

@@ -4,7 +4,6 @@ Such are a single test that passed before later edits, a failed look around in a
 command that failed and was then done over.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 
 from dsh_handoff.brief.checks.invocation import program_of
@@ -13,9 +12,10 @@ from dsh_handoff.brief.checks.shell import ASKS_A_QUESTION, Words, read_line
 from dsh_handoff.brief.checks.standing import Run
 from dsh_handoff.brief.checks.verdict import PREPARES
 from dsh_handoff.brief.commands import Command
+from dsh_handoff.patterns import lazy_pattern
 
 _MAX_NARROW_RUNS = 3
-_LOOKS_AROUND = re.compile(
+_LOOKS_AROUND = lazy_pattern(
     r"(?:type|ps|lsof|ls|cat|head|tail|sed|awk|nl|wc|jq|find|fd|tree|stat|file|echo|printf|pwd|sleep"
     r"|go (?:doc|list|env)|gh \w+ (?:view|list|diff)"
     r"|git (?:log|show|diff|status|grep|blame|rev-parse|ls-files|ls-tree|merge-base|check-ignore))(?: |$)"

@@ -1,6 +1,5 @@
 """Which of a session's results still stand, once later runs have taken the place of earlier ones."""
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -11,9 +10,10 @@ from dsh_handoff.brief.checks.scope import Scope, scope_of
 from dsh_handoff.brief.checks.shell import ASKS_A_QUESTION, joined, read_line
 from dsh_handoff.brief.checks.verdict import PREPARES, Check, Outcome
 from dsh_handoff.brief.commands import Command
+from dsh_handoff.patterns import lazy_pattern
 
 # Such a task, unlike `test:unit`, is taken to run all of a project's tests or lints.
-_WHOLE_TASK = re.compile(r"(?:.*/)?<(?:tests?|lint|check|ci|verify|test[:_-](?:all|ci))>")
+_WHOLE_TASK = lazy_pattern(r"(?:.*/)?<(?:tests?|lint|check|ci|verify|test[:_-](?:all|ci))>")
 # A run of single tests is held against so many standing results, since against all the time is quadratic.
 _NARROW_REACH = 25
 

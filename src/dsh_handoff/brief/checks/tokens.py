@@ -4,14 +4,16 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from dsh_handoff.patterns import lazy_pattern
+
 # Such as <<'EOF' or <<-END, but not the here-string <<<.
-_HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w-]*)""")
+_HEREDOC = lazy_pattern(r"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w-]*)""")
 # Such as $(basename $(pwd)).
 _SUBSTITUTION = r"[$<]\((?:[^()]++|\([^()]*+\))*+\)"
 _QUOTED = rf"""'[^']*+'|"(?:\\.|{_SUBSTITUTION}|[^"\\])*+\""""
 # A placeholder of ours is part of its word, and no redirection.
 _WORD = rf"(?:{_QUOTED}|{_SUBSTITUTION}|`[^`]*+`|<redacted:[\w-]+>|\\[^\n]|[^\s;&|()<>\\])++"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"\\\n|#[^\n]*"
     rf"|(?P<redirection>(?!<redacted:|<\()[\d&*]?(?:>>?|<+)&?)[ \t]*(?P<file>{_WORD})?"
     r"|(?P<operator>&&|\|[|&]?|[;&()\n])"
@@ -19,8 +21,8 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 # A backslash before a letter stays, since on Windows it is part of a path.
-_QUOTING = re.compile(rf"{_QUOTED}|\\[^\w.]", re.DOTALL)
-_ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
+_QUOTING = lazy_pattern(rf"{_QUOTED}|\\[^\w.]", re.DOTALL)
+_ESCAPED_IN_QUOTES = lazy_pattern(r'\\(["\\$`])')
 
 
 class Token(NamedTuple):

@@ -12,6 +12,7 @@ from dsh_handoff.brief.checks.invocation import Invocation, invocation_of
 from dsh_handoff.brief.checks.parts import Part, divide
 from dsh_handoff.brief.checks.shell import Script, Status, Step, joined, only_step, read_line
 from dsh_handoff.brief.shorten import start_of
+from dsh_handoff.patterns import lazy_pattern
 
 Outcome = Literal["passed", "failed", "unknown"]
 
@@ -20,7 +21,7 @@ _MAX_CHECKS_READ = 30  # Each searches the output, so a line with more has only 
 _MAX_NAMES = 5
 _MAX_NAME_CHARS = 200
 PREPARES = frozenset({"cd", "pushd", "popd", "source", ".", "export", "set"})
-_NO_DIRECTORY = re.compile(r"\bcd:.*(?:no such file|not a directory|can't cd)", re.IGNORECASE)
+_NO_DIRECTORY = lazy_pattern(r"\bcd:.*(?:no such file|not a directory|can't cd)", re.IGNORECASE)
 
 
 class Check(Struct, frozen=True, omit_defaults=True):

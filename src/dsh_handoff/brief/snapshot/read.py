@@ -9,14 +9,15 @@ import msgspec
 from dsh_handoff.brief.budget import size
 from dsh_handoff.brief.snapshot import format as v1
 from dsh_handoff.errors import BadInput
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.phrase import Phrase
 
 _TITLES = {title.lower(): title for title in v1.SECTIONS}
 _FIELDS = {label.lower(): field for field, label in v1.LABELS.items()}
-_CONFLICT = re.compile(f"^{v1.CONFLICT_MARKER}", re.MULTILINE)
-_VERSION = re.compile(r"dsh-handoff/v?[\d.]{1,8}")
-_COMMIT = re.compile(r"[0-9a-f]{7,64}")
-_RECORD = re.compile(r"(?:[-*] )?`?([ MTADRCU?]?[ MTADRCU?]) +(\S.*?)`?")
+_CONFLICT = lazy_pattern(f"^{v1.CONFLICT_MARKER}", re.MULTILINE)
+_VERSION = lazy_pattern(r"dsh-handoff/v?[\d.]{1,8}")
+_COMMIT = lazy_pattern(r"[0-9a-f]{7,64}")
+_RECORD = lazy_pattern(r"(?:[-*] )?`?([ MTADRCU?]?[ MTADRCU?]) +(\S.*?)`?")
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from dsh_handoff.brief.markdown import one_line
 from dsh_handoff.brief.sections import Sections
 from dsh_handoff.brief.snapshot import format as v1
 from dsh_handoff.errors import BadInput
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.phrase import Phrase
 from dsh_handoff.redaction import count_placeholders
 
@@ -36,9 +37,9 @@ _PARTS = {
 # Changed Files may take this much from prose that needs the room.
 _STATUS_SHARE = 0.25
 # A reader would take these for structure, even inside the fence that they stand in.
-_MISREAD = re.compile(rf"(?<=[\n\u2028\u2029])(?=##|{v1.CONFLICT_MARKER}|{v1.STAMP_OPENS})", re.MULTILINE)
-_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f]")
-_OTHER_KIND = re.compile(
+_MISREAD = lazy_pattern(rf"(?<=[\n\u2028\u2029])(?=##|{v1.CONFLICT_MARKER}|{v1.STAMP_OPENS})", re.MULTILINE)
+_CONTROL = lazy_pattern(r"[\0-\x08\x0b-\x1f\x7f]")
+_OTHER_KIND = lazy_pattern(
     r"<redacted:(?!(?:api-token|authorization|environment|npm-token|password|private-key)>)([a-z-]+)>"
 )
 _STATUS_CUT = Phrase(

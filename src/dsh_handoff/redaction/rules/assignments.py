@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterable, Iterator
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.names import Holds, holds
 from dsh_handoff.redaction.randomness import is_chosen, is_generated
 from dsh_handoff.redaction.rules.links import LINE_END, NAME_THEN_LINK, SHORT_OR_PLAIN, linked_value
@@ -26,20 +27,20 @@ from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import is_digest, is_random, is_wordy, reads_as_code
 
 _NAME_BYTES = (string.ascii_letters + string.digits + "_.-").encode()
-_WORD_BEFORE = re.compile(rb"[A-Za-z]{2,16} \Z")
+_WORD_BEFORE = lazy_pattern(rb"[A-Za-z]{2,16} \Z")
 _ENDS_LINE = compiled(LINE_END)
-_IN_A_WORD = re.compile(rb"(?<=[a-z])[a-z]")
-_IN_A_LIST = re.compile(rb"""["'], ?\\*["']\Z""")
-_GENERATED = re.compile(rb"(?:base64:)?[\w+/=%.~*-]+")
-_LABELLED_ID = re.compile(rb"(?:[A-Za-z][a-z]+[0-9]{0,3}|v[0-9]+)[-_/.]")
+_IN_A_WORD = lazy_pattern(rb"(?<=[a-z])[a-z]")
+_IN_A_LIST = lazy_pattern(rb"""["'], ?\\*["']\Z""")
+_GENERATED = lazy_pattern(rb"(?:base64:)?[\w+/=%.~*-]+")
+_LABELLED_ID = lazy_pattern(rb"(?:[A-Za-z][a-z]+[0-9]{0,3}|v[0-9]+)[-_/.]")
 # What makes the next two words a name and its value: `ENV `, `#define `, `login ci `, `config set `.
 _DIRECTIVE = compiled(
     r"(?i)(?:\A\s*(?:ENV|ARG|\#define|setx?(?:\ -\w+)?|setenv|export)"
     r"|\b(?:login|user)\ +\S+|\bconfig(?:ure)?\ set)\ \Z"
 )
-_AMBIGUOUS_NAME = re.compile(rb"(?i)(?:.*[_.-])?(?:pass|pin|pw|pwd|mnemonic)")
+_AMBIGUOUS_NAME = lazy_pattern(rb"(?i)(?:.*[_.-])?(?:pass|pin|pw|pwd|mnemonic)")
 # `arn:aws:secretsmanager:eu-west-1:123456789012:secret:name` names a secret and holds none.
-_PART_OF_AN_ADDRESS = re.compile(rb"\barn:\S*:\Z")
+_PART_OF_AN_ADDRESS = lazy_pattern(rb"\barn:\S*:\Z")
 
 
 def _read(match: Match) -> Iterator[Span]:

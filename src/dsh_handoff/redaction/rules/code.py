@@ -1,8 +1,8 @@
 """Passwords that source code and SQL pass by position, with no name beside them."""
 
-import re
 from collections.abc import Iterator
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.rules.literals import (
     Value,
     is_passphrase,
@@ -17,9 +17,9 @@ from dsh_handoff.redaction.values import is_digest, is_random, is_wordy
 _STRING = compiled(rf"({QUOTE})([^\n]*?)\1")
 # A call's arguments, up to the next bracket outside a string: `"ci", "a(b", 25`.
 _ARGUMENTS = rf"""(?>(?:(?P<quote>{QUOTE})[^\n]{{0,200}}?(?P=quote)|[^()"'`\xff]){{1,200}})"""
-_SQL_STATEMENT = re.compile(rb"(?i)\b(?:(?:create|alter) (?:user|role)|grant .* to) ")
+_SQL_STATEMENT = lazy_pattern(rb"(?i)\b(?:(?:create|alter) (?:user|role)|grant .* to) ")
 # `me@example.org`, `jdbc:mysql://db`, `cn=admin,dc=org` or `db:5432`
-_ADDRESS = re.compile(rb"[\w.+-]+@[\w-]+\.[a-z.]+|jdbc:.*|.*=.*[,;].*=.*|[\w.-]+:[0-9]+")
+_ADDRESS = lazy_pattern(rb"[\w.+-]+@[\w-]+\.[a-z.]+|jdbc:.*|.*=.*[,;].*=.*|[\w.-]+:[0-9]+")
 
 
 def _secret_arguments(match: Match) -> Iterator[Span]:

@@ -1,9 +1,9 @@
 """A run of random letters and digits is a secret, unless something shows it to be an id or public data."""
 
 import base64
-import re
 import string
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.randomness import is_generated
 from dsh_handoff.redaction.rules.hints import Hint, hint_for, is_minified
 from dsh_handoff.redaction.rules.literals import Value
@@ -15,14 +15,14 @@ _LONGEST_WITHOUT_A_HINT = 512
 # Ids are shorter than this.
 _LONG = 32
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_+/-").encode()
-_TOKEN = re.compile(rb"[\w+/-]++(?:={1,2}(?![\w=]))?")
+_TOKEN = lazy_pattern(rb"[\w+/-]++(?:={1,2}(?![\w=]))?")
 _URL_SAFE_TO_PLAIN = bytes.maketrans(b"-_", b"+/")
 
 # `cus_`, `order-prod-`, `FK_`
 _LABEL = compiled(
     r"(?:[a-z]{2,12}[0-9]{0,3}|[A-Z][a-z]{2,11}|[A-Z]{4,8}|[UF]K|i) [-_] (?:[a-z]{2,8}[-_]|[0-9]{1,2}_)?"
 )
-_SECRET_LABEL = re.compile(rb"(?:tk|tok|token|pat|secret|api|apikey|sess|ak|sk)[-_]")
+_SECRET_LABEL = lazy_pattern(rb"(?:tk|tok|token|pat|secret|api|apikey|sess|ak|sk)[-_]")
 # Labelled ids and hashes; then public keys and certificates, images, archives, GitHub's ids, and addresses.
 # For example `req_`, `sha256-` and `iVBOR`.
 _PUBLIC_OPENING = compiled(
@@ -31,23 +31,23 @@ _PUBLIC_OPENING = compiled(
     | [A-Z]{1,6}_k[gw][A-Z] | age1 | bc1 | baf[yk]"""
 )
 # `/cache/`, `build-output/`, `v2/`
-_PATH = re.compile(rb"/?(?:[a-z]{3,}|[A-Z]{4,}|v?[0-9]{1,20}|[A-Z][a-z]{3,})(?:[-_][a-z]{2,})*/")
+_PATH = lazy_pattern(rb"/?(?:[a-z]{3,}|[A-Z]{4,}|v?[0-9]{1,20}|[A-Z][a-z]{3,})(?:[-_][a-z]{2,})*/")
 # `https://`, `example.com/` or `arn:`
-_ADDRESS = re.compile(rb"(?:https?|file|s3|gs|oss|git|ssh)://|\barn:|www\.|\.(?:com|cn|org|net|io)/")
-_ACCOUNT_AND_SLASH = re.compile(rb"(?i)(?<![/\w])(?:admin|root|sys\w{0,3})/\Z")
+_ADDRESS = lazy_pattern(rb"(?:https?|file|s3|gs|oss|git|ssh)://|\barn:|www\.|\.(?:com|cn|org|net|io)/")
+_ACCOUNT_AND_SLASH = lazy_pattern(rb"(?i)(?<![/\w])(?:admin|root|sys\w{0,3})/\Z")
 # `/document/`, `/watch?`
-_DOCUMENT = re.compile(rb"/(?:d|docx?|docs|document|wiki|sheets|folders|file|watch|video)[/?]")
+_DOCUMENT = lazy_pattern(rb"/(?:d|docx?|docs|document|wiki|sheets|folders|file|watch|video)[/?]")
 # A file, a function or a mailbox.
 # What follows its name: `.png`, `(` or `@example.com`.
 _NAMES_SOMETHING = compiled(
     r"\.[a-z][a-z0-9]{0,4}\b(?![.-]?[\w+/-]{12}) | [(\[] | @[a-z][\w-]{0,60}\.(?:com|org|net)\b"
 )
 # A line of base64 above or below, as in `...Qk1G" +⏎ "`.
-_DATA_ABOVE = re.compile(rb"""(?<=[A-Za-z0-9+/]{40})[ "'\\,+\r]*\n[\s"'#b]*\Z""")
+_DATA_ABOVE = lazy_pattern(rb"""(?<=[A-Za-z0-9+/]{40})[ "'\\,+\r]*\n[\s"'#b]*\Z""")
 _DATA_BELOW = compiled(
     r"""[\ "'\\,+]{0,40}+ \r?\n [\s"'\#b]{0,80} (?: [A-Za-z0-9+/]{40} | [A-Za-z0-9+/]*=*\s{0,80}-----END )"""
 )
-_STARTS_A_VALUE = re.compile(rb"(?:\A|[=:(\[{}>|*#,]|\A\w\.)\Z")
+_STARTS_A_VALUE = lazy_pattern(rb"(?:\A|[=:(\[{}>|*#,]|\A\w\.)\Z")
 
 
 def _token(data: bytes, word_start: int, position: int) -> Value | None:

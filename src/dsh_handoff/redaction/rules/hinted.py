@@ -1,8 +1,8 @@
 """Values that would pass for a name or a hash, were it not for a telling word near them."""
 
-import re
 from collections.abc import Iterator
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.randomness import is_chosen, is_generated
 from dsh_handoff.redaction.rules.hints import REACH, Hint, hint_for
 from dsh_handoff.redaction.rules.literals import Value, stands_out_from_code
@@ -29,8 +29,8 @@ _CANDIDATE = compiled(
 # Finds `7q` and `kZQ` in a word.
 _ERRATIC_WORD = compiled(r"(?:[0-9][A-Za-z]|[a-z][A-Z]{2}) (?:(?<=[!-~]{6})|(?=[!-~]{5})) [!\#-&(-_a-~]*+")
 _COMMIT_LENGTH = 40
-_WORD_BEFORE = re.compile(rb"(?<![\w-])[A-Za-z]+ \(?\Z")
-_LEADS_TO_A_SECRET = re.compile(rb"(?i)(?:key|token|secret|password|\b(?:is|was|to|use|now|value)) \Z")
+_WORD_BEFORE = lazy_pattern(rb"(?<![\w-])[A-Za-z]+ \(?\Z")
+_LEADS_TO_A_SECRET = lazy_pattern(rb"(?i)(?:key|token|secret|password|\b(?:is|was|to|use|now|value)) \Z")
 
 
 def _is_secret_digest(data: bytes, value: Value) -> bool:

@@ -1,9 +1,9 @@
 """What the words around a value say of it, where no syntax ties it to a name."""
 
-import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.names import HARMLESS_NAMES, WORD
 from dsh_handoff.redaction.rules.literals import Value
 from dsh_handoff.redaction.rules.rule import HAN, compiled, line_before
@@ -27,7 +27,7 @@ class Hint(Enum):
 _WORD = compiled(f"{WORD} | {HAN}+")
 # For a line's words in lower case, with a space between them.
 # `commit` and `request id` are HARMLESS, `login` is an ACCOUNT, and `api key` a SECRET.
-_HINT = re.compile(
+_HINT = lazy_pattern(
     rf"(?P<HARMLESS>(?=[a-z])\b(?:{HARMLESS_NAMES}"
     r"|(?:(?:app|client|key|open|union|corp|[gu]u?|k)?ids?|sid|jti|identifier|hash\w*|sha|digest|\w*sums?"
     r"|integrity|etag|fingerprint|thumbprint|nonce|cursor|marker|public|pub|pubkey|publishable|sitekey|cert|certificate"
@@ -50,7 +50,9 @@ _PASS_AS_A_WORD = compiled(
 _CLOSERS = r"""[\\"'`*\ ]*+"""
 # The name just before a value: `region: "`, `--output=`.
 _LABEL = compiled(rf"""(?<![\w.-]) ([\w.-]++) \]?{_CLOSERS} (?::?=|:(?=.)|=>|：) [\\"'`*(\[\ ]*+ \Z""")
-_SAYS_NOTHING = re.compile(rb"(?i)-[a-z]{1,2}|-*(?:value|default|string|str|text|code|content|plain|data|is)")
+_SAYS_NOTHING = lazy_pattern(
+    rb"(?i)-[a-z]{1,2}|-*(?:value|default|string|str|text|code|content|plain|data|is)"
+)
 # `user `, `--database=`, `in `, `config.yaml `, `-h ` or `用户名是`
 _NAMES_SOMETHING_ELSE = compiled(
     rf"""(?i) (?: (?:user|name|account|role|mail|host|server|port|database|db|table|bucket|model|file|path|dir
@@ -70,15 +72,15 @@ _CHINESE_HINT_AT_THE_END = compiled(rf"(?:码|碼|令|钥|鑰|匙|牌|证|据|�
 _PASSWORD_FLAG = compiled(
     r"""(?: \s(?:-[uU]|--user\w*)[\ =] .* \s-[wWa] | (?:\A|\s)-[pP] | ,p= | ;P: ) \ ?[\\"']*\Z"""
 )
-_TAKES_NO_PASSWORD = re.compile(
+_TAKES_NO_PASSWORD = lazy_pattern(
     rb"(?<![\w/.-])(?:mkdir|cp|install|cargo|compose|pytest|tar|tsc|npx|mysql\w*)\b"
 )
 _FIELD_END = compiled(r"[,;&?] | ， | 。 | \ - | =\S++[ ]")
 _NEXT_ARGUMENT = compiled(r"(?:,|\ -)(?![^\[]*\])")
 _COMMENT = compiled(r"(?:\A|[\s\x80-\xff])(?:\#|//|;|/?\*|<!--|--\ )")
 _OPENS_A_BLOCK = compiled(r"""(?:[:=(\[\]{|>"'\\]|：)\**\s*\Z""")
-_TWO_SPACES_AND_MORE = re.compile(rb"(?: [ *]|\t)\S")
-_FENCE = re.compile(rb"```\w*\s*\Z")
+_TWO_SPACES_AND_MORE = lazy_pattern(rb"(?: [ *]|\t)\S")
+_FENCE = lazy_pattern(rb"```\w*\s*\Z")
 # ` # the admin password`, ` is my token`, ` | docker login`
 _REMARK = compiled(
     r"""[\\"'`,;)*]{0,5}+ (?: [\ \t]++(?:\#|//|--\ |\(|is\ |as\ |<-|\||>) | \ ?(?=[\x80-\xfd]) )

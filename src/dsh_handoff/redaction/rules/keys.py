@@ -1,9 +1,9 @@
 """Private keys: whole, cut off at either end, on one line, or behind line numbers and comment marks."""
 
 import base64
-import re
 from collections.abc import Iterator
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.rules.rule import Match, compiled, rule
 from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import is_random
@@ -18,7 +18,7 @@ _FRAME = r"""(?: [\s"'`\\,\#>*|;.-] | \+(?=[\s"']) | (?<=\n)\+ | //(?=\ ) | → 
 _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n]{0,120}"
 _LINE = compiled(rf"(?>(?:{_FRAME}|{_HEADER}){{0,200}}) ({_BASE64}++)")
 _END = compiled(rf"(?>{_FRAME}{{0,200}}) END\ {_LABEL}")
-_LINE_END = re.compile(rb"""[ \t]*(?:[\r\n"'\\\x80-\xff]|\.\.\.|-----|\Z)""")
+_LINE_END = lazy_pattern(rb"""[ \t]*(?:[\r\n"'\\\x80-\xff]|\.\.\.|-----|\Z)""")
 _LONG_RUN = compiled(rf"(?<!{_BASE64}) {_BASE64}{{16,}}+")
 # The largest keys in use, RSA with 16,384 bits, take 12.5 KB.
 _LONGEST_KEY = 16 * 1024

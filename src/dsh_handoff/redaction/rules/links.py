@@ -1,7 +1,6 @@
 """The syntax that links a name to its value, in config files, code, markup, query strings and flags."""
 
-import re
-
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.rules.literals import Value, value_at, with_following_words
 from dsh_handoff.redaction.rules.rule import QUOTE, UNLIKE_A_WORD, Match
 
@@ -63,10 +62,10 @@ NAME_THEN_LINK = rf"""
         (?:{UNLIKE_A_WORD}|(?=[a-z]++{LINE_END})) )
     )
 """
-_BRACED = re.compile(rb"\{([^\n}]{0,200}[^A-Za-z_.\n}][^\n}]{0,200})\}")
+_BRACED = lazy_pattern(rb"\{([^\n}]{0,200}[^A-Za-z_.\n}][^\n}]{0,200})\}")
 # `read_secret()`, `dbPass);⏎` or `decode(raw)`
-_NAME_IN_CODE = re.compile(rb"[A-Za-z_.]{1,60}+(?:\(\)|\)*[,;)]\r?\n|\([A-Za-z_.]*[,)](?!\w))")
-_SCHEME = re.compile(rb"(?i)(?:bearer|basic|token) +")
+_NAME_IN_CODE = lazy_pattern(rb"[A-Za-z_.]{1,60}+(?:\(\)|\)*[,;)]\r?\n|\([A-Za-z_.]*[,)](?!\w))")
+_SCHEME = lazy_pattern(rb"(?i)(?:bearer|basic|token) +")
 
 
 def linked_value(match: Match, before: bytes) -> Value | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.rules.rule import QUOTE, Match, compiled
 from dsh_handoff.redaction.spans import Span
 from dsh_handoff.redaction.values import is_placeholder, is_wordy, reads_as_code, words_in
@@ -23,8 +24,8 @@ _BARE_PART = r"""[A-Za-z0-9_!\#-%(-+\--:=-\[\]^{-~] | [&;,](?![A-Za-z_][\w.\ -]{
 _BARE_LIMIT = 128
 _BARE = compiled(rf"(?:{QUOTE}(?=\w))? ((?:{_BARE_PART}){{1,{_BARE_LIMIT}}})")
 # `pass}...`, where a word ends a structure, and `...)](`, where a link in Markdown ends.
-_ENDS_AT_A_CLOSER = re.compile(rb"[a-z]{4,}(?=[)\]}])|[^()]+(?=\)\]\()")
-_BARE_REST = re.compile(rb"[\w+/=.%~-]*")
+_ENDS_AT_A_CLOSER = lazy_pattern(rb"[a-z]{4,}(?=[)\]}])|[^()]+(?=\)\]\()")
+_BARE_REST = lazy_pattern(rb"[\w+/=.%~-]*")
 # ` + typed + ` or `, name: `
 _BETWEEN_STRINGS = compiled(r"\s.* | .*\s | [+.&,].*[+.&,(] | [,;)\]}].*[\s(\[{:=,].* | [,:;)\]}>]+")
 _PUNCTUATION_AS_SPACE = bytes.maketrans(b"()[]<>\\=,;|", b" " * 11)
@@ -39,12 +40,12 @@ _EXPRESSION = compiled(
 _CALL = compiled(r"[a-z_]{2,}(?:\.[A-Za-z_]\w*)* [(\[] (?:[a-z_.(\[,]*|[0-9]*) [)\]]*")
 # The start of a call, a subscript or a structure: `v.AddArg3(x`, `&lineWriter{w`, `Gem::URI.new(`.
 _OPENS_A_BRACKET = compiled(r"[*&!]? ([A-Za-z_](?>(?:\w|\.|::|->){1,80})) [(\[{] (?:[\w@&*].*)?")
-_MEMBER = re.compile(rb"[A-Z]?[a-z]*(?:\.|::|->)\w{4}")
+_MEMBER = lazy_pattern(rb"[A-Z]?[a-z]*(?:\.|::|->)\w{4}")
 # `t.a(n)`, `e.b||c`
-_MINIFIED = re.compile(rb".{1,7}|[\w$.,;:()\[\]{}|&?!=]*[a-z][.(][a-z][\w$.,;:()\[\]{}|&?!=]*")
-_IDENTIFIER = re.compile(rb"\w+")
+_MINIFIED = lazy_pattern(rb".{1,7}|[\w$.,;:()\[\]{}|&?!=]*[a-z][.(][a-z][\w$.,;:()\[\]{}|&?!=]*")
+_IDENTIFIER = lazy_pattern(rb"\w+")
 # Signs of a regular expression: `\w+`, `[a-z`, `(?=`.
-_PATTERN = re.compile(rb"\A(?:/\^|\.\*)|\\[dwsbWS][+*{]|\[\^|\[a-z|\[A-Z|0-9\]|\(\?[:P=!<i]|\.[*+][?)$]")
+_PATTERN = lazy_pattern(rb"\A(?:/\^|\.\*)|\\[dwsbWS][+*{]|\[\^|\[a-z|\[A-Z|0-9\]|\(\?[:P=!<i]|\.[*+][?)$]")
 # `https://vault/x`, `~/.netrc`, `/run/secrets/db`, `certs/tls.key`
 _LOCATION = compiled(
     r"""[a-z][a-z0-9+.-]*://.* | (?:~|\.\.?|\$\w+)/.* | [A-Za-z]:[\\/].*
@@ -76,7 +77,7 @@ _NOT_A_PASSWORD = compiled(
     | secret|token|key|input|data|args?|lambda|await|new|function|not|self|this|and|the|for|with|from|via|is
     | was|below|above|then|else|end|foo|bar|baz|0x[0-9a-f]{1,4}|(?:required|nullable|sometimes)\|.* )"""
 )
-_MENTIONS_CREDENTIAL = re.compile(rb"pass|pwd|secret|token|key|cred|auth", re.I)
+_MENTIONS_CREDENTIAL = lazy_pattern(rb"pass|pwd|secret|token|key|cred|auth", re.I)
 # `plum-ladder-orbit`, `Plum ladder7 orbit comet`
 _PASSPHRASE = compiled(
     r"[A-Za-z][a-z]{2,11}[0-9]{0,4} ([-\ ._+]) (?:[A-Za-z][a-z]{2,11}[0-9]{0,4}(?:\1|\Z)){2,23}"
@@ -88,10 +89,10 @@ _SENTENCE_WORD = compiled(
     |settings|user|name|value|field|pass\w*|pwd|secrets?|tokens?|keys?|credentials?|auth|string|optional|none
     |when|only|least|being|never|always|every|after|before|into|using|via|\w{3,}(?:ed|ly)) (?![a-z])"""
 )
-_RESOURCE_NAME = re.compile(
+_RESOURCE_NAME = lazy_pattern(
     rb"(?!sk-|pk-|ak-)(?:[a-z]{1,12}[-/+_]){2}.+|[a-z]{1,12}[-/][a-z0-9.-]+|[a-z_]+I[Dd]=.*|\w+@sha.*"
 )
-_WORDS_TO_A_STOP = re.compile(rb"""[a-z ]{1,300}+(?<! )(?=[\r\n"'.,<\\\x80-\xff]|\Z)""")
+_WORDS_TO_A_STOP = lazy_pattern(rb"""[a-z ]{1,300}+(?<! )(?=[\r\n"'.,<\\\x80-\xff]|\Z)""")
 
 
 class Value(NamedTuple):

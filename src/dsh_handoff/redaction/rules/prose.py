@@ -1,8 +1,8 @@
 """Secrets that a sentence gives away, in English or Chinese."""
 
-import re
 from collections.abc import Iterator
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.rules.literals import (
     Value,
     is_literal,
@@ -32,25 +32,25 @@ _CHINESE_WORDS = f"{_PASSWORD_WORDS} {_SECRET_WORDS}"
 # `是`, `改成了`, `：`
 _CHINESE_LINK = rf"""(?P<link>是|为|為|成|：|:|=|は|는|\|\ |填|用)
     (?>(?:了|这个|：|:|，|\*\*(?=\ )|\s){{0,6}}) (?!{HAN})"""
-_IS_PASSWORD = re.compile(f"(?i)pass|pw|pin|{_PASSWORD_WORDS.replace(' ', '|')}".encode())
+_IS_PASSWORD = lazy_pattern(f"(?i)pass|pw|pin|{_PASSWORD_WORDS.replace(' ', '|')}".encode())
 # The sentence is about something that a secret has, or about a key that is no secret.
 # `password length is`, `密钥的算法是`
-_ABOUT_SOMETHING_ELSE = re.compile(
+_ABOUT_SOMETHING_ELSE = lazy_pattern(
     r"(?i)\b(?:id|hash|commit|sha\w*|fingerprint|checksum|digest|file|path|name|field|length|count|limit|budget"
     r"|version|format|prefix|type|usage|bug|fix|branch|page|policy|request|error|nonce|cursor|\w+_id|sid|identifier|connection)\b"
     r"|长度|位数|文件|路径|字段|算法|哈希|指纹|提交|版本|格式|数量|上限|有效期|编号|名称|分支|规则|策略|错误|方式|消耗|用量|数是|数为|学|框"
     r"|序列号|单号|模块|的(?!值|明文|内容|话|[是为]).{3,18}?(?:是|为)|在 ?\Z".encode()
 )
 # `public `, `cache `, `缓存`
-_NOT_SECRET_BEFORE = re.compile(
+_NOT_SECRET_BEFORE = lazy_pattern(
     r"(?i)(?:public|primary|foreign|cache|host|idempotency|partition|sort|gpg|page|next|object|缓存|公钥|幂等)\W{0,2}\Z".encode()
 )
-_LAST_WORD = re.compile(rb"(?<![!#-&(-_a-~])[!#-&(-_a-~]+(?=[ `\"']*\Z)")
-_CODE_NAME = re.compile(rb"[A-Z]{1,8}-?[0-9]+-|v?[0-9]+\.[0-9]")
-_USED = re.compile(r"用 ?[!-~]{8,64} ?\Z".encode())
+_LAST_WORD = lazy_pattern(rb"(?<![!#-&(-_a-~])[!#-&(-_a-~]+(?=[ `\"']*\Z)")
+_CODE_NAME = lazy_pattern(rb"[A-Z]{1,8}-?[0-9]+-|v?[0-9]+\.[0-9]")
+_USED = lazy_pattern(r"用 ?[!-~]{8,64} ?\Z".encode())
 # No longer than `password is `: nothing stands between the word and its value.
 _STATED_PLAINLY = 12
-_SAYS_WHAT_IT_IS = re.compile("is|was|now|to|:|是|为|為|成|：".encode())
+_SAYS_WHAT_IT_IS = lazy_pattern("is|was|now|to|:|是|为|為|成|：".encode())
 _ACCOUNT = r"[\w.@\\-]{2,60}+"
 
 

@@ -11,8 +11,8 @@ In the examples beside patterns, `⏎` is a line break and `⇥` a tab.
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.spans import Kind, Span
 
 Match = re.Match[bytes]
@@ -38,16 +38,11 @@ class Rule:
         self.read = read
         # A match that held no secret may hold the start of one that does in so many of its last bytes.
         self.reread = reread
-        self._pattern = pattern
-
-    @cached_property
-    def pattern(self) -> re.Pattern[bytes]:
-        """Compiled on first use, since a usual log holds no cue of most rules."""
-        return compiled(self._pattern)
+        self.pattern = compiled(pattern)
 
 
 def compiled(pattern: str) -> re.Pattern[bytes]:
-    return re.compile(pattern.encode(), re.VERBOSE)
+    return lazy_pattern(pattern.encode(), re.VERBOSE)
 
 
 def rule(cues: str, pattern: str, read: Reader, *, reread: int = 200) -> Rule:

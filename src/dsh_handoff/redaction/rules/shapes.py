@@ -1,9 +1,9 @@
 """Secrets that give themselves away by their look, wherever they stand."""
 
-import re
 import string
 from collections.abc import Iterable, Iterator
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.fitted import RARE_PAIRS
 from dsh_handoff.redaction.randomness import is_chosen, is_generated
 from dsh_handoff.redaction.rules.generated import LONGEST_TOKEN, generated_token
@@ -25,29 +25,29 @@ _IN_A_LONG_WORD = rf"""(?<![0-9]{{4}}) (?<![A-Z_][a-z]{{4}}) (?!\w{{0,3}}[A-Z_][
 # A very long run of base64, or lines of it: `iVBORw0KGgo...⏎AAAANSUhEUg...`.
 _ENCODED_DATA = r"""[\w+/-]{300,}+ | [\w+/]++=(?![\w"'])
     | (?=[\w+/]{0,200}+\r?\n) [\w+/]++ (?>(?:\r?\n[\ \t]{0,40}+[A-Za-z0-9+/]{60,}+)+)"""
-_ERRATIC = re.compile(rb"[0-9][A-Za-z]|(?<![a-z]{2})[a-z]{1,2}[A-Z]")
+_ERRATIC = lazy_pattern(rb"[0-9][A-Za-z]|(?<![a-z]{2})[a-z]{1,2}[A-Z]")
 
 _QUOTES = b"\"'`"
 _WORD_BYTES = bytes(byte for byte in range(33, 127) if byte not in _QUOTES + b"\\")
 # `sha512-...`, `h1:...`, `base64,...`
-_LABELLED_AS_DATA = re.compile(rb"\b(?:h1:|sha[0-9]{1,3}[-=]|base64,)[\w+/-]*\Z")
-_WORD_REST = re.compile(rb"[!#-&(-;=?-\[\]-_a-~]{1,48}+(?![!#-&(-;=?-\[\]-_a-~])")
+_LABELLED_AS_DATA = lazy_pattern(rb"\b(?:h1:|sha[0-9]{1,3}[-=]|base64,)[\w+/-]*\Z")
+_WORD_REST = lazy_pattern(rb"[!#-&(-;=?-\[\]-_a-~]{1,48}+(?![!#-&(-;=?-\[\]-_a-~])")
 # What stands before a value in its word: `--password=`, `(admin/`, `<td>`.
 _NAME_FIRST = compiled(
     r"(?:.*>)? [(\[{*]*+ (?: [-/]{0,2} (?:[a-z][a-z_.-]*|[A-Z][A-Z_]{2,}|[A-Z][a-z]{2,}) [=:/] )*"
 )
 # Both cases and a symbol, as in `x7!Kq9#zLm`.
 _WITH_SYMBOLS = compiled(r"(?=[^a-z]*[a-z]) (?=[^A-Z]*[A-Z]) (?=.*[!@\#$%^&*+~?.]) [A-Za-z0-9][!-~]{9,39}")
-_SYMBOL = re.compile(rb"[^A-Za-z0-9]")
-_SYMBOL_OF_NO_NAME = re.compile(rb"[^\w.-]")
+_SYMBOL = lazy_pattern(rb"[^A-Za-z0-9]")
+_SYMBOL_OF_NO_NAME = lazy_pattern(rb"[^\w.-]")
 # `a[0]`, `a==b`, `%2F%3D`, `%dx%d`, `main.py`
 _CODE_OR_ADDRESS = compiled(
     r"""[\[\]{}<>|/:] | == | && | (?:%[0-9A-F]{2}.*){2} | (?:%[sdv].*){2}
     | \.(?:[jt]s|py|md|com|org|net|cn|io|[ch])\b"""
 )
-_CALL = re.compile(rb"[a-z]\(|\)[.(]|\A[a-z]+\.\w{4,}\(")
-_AFTER_A_USER = re.compile(rb"(?:\w[:/]|://)([^:/]+)\Z")
-_CAPITALISED = re.compile(rb"(?<![\w.-])[A-Z][a-z]{2,15}\Z")
+_CALL = lazy_pattern(rb"[a-z]\(|\)[.(]|\A[a-z]+\.\w{4,}\(")
+_AFTER_A_USER = lazy_pattern(rb"(?:\w[:/]|://)([^:/]+)\Z")
+_CAPITALISED = lazy_pattern(rb"(?<![\w.-])[A-Z][a-z]{2,15}\Z")
 
 
 def _with_symbols(data: bytes, start: int, end: int) -> Value | None:

@@ -3,21 +3,22 @@
 import re
 from collections.abc import Iterator
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.names import Holds, holds
 from dsh_handoff.redaction.rules.literals import Value, stands_out
 from dsh_handoff.redaction.rules.rule import Match, compiled, followed, group, line_before, rule
 from dsh_handoff.redaction.spans import Span
 
-_ROW = re.compile(rb"\r?\n([^\n\xff]{1,2000})")
-_RULER = re.compile(rb"[-+|: \r]+")
-_HEADING = re.compile(rb'[ "`]*+(?:[A-Za-z\x80-\xf4][\w \x80-\xf4-]{0,40})?[ "`\r]*')
+_ROW = lazy_pattern(rb"\r?\n([^\n\xff]{1,2000})")
+_RULER = lazy_pattern(rb"[-+|: \r]+")
+_HEADING = lazy_pattern(rb'[ "`]*+(?:[A-Za-z\x80-\xf4][\w \x80-\xf4-]{0,40})?[ "`\r]*')
 _CHINESE_HEADINGS = ("密码".encode(), "密钥".encode())
 # A row of an INSERT: `, ('admin', 'a(b', now())`.
 _TUPLE = compiled(r"\s{0,40},?\s{0,40}\( ((?>(?:'[^'\xff]{0,500}'|\(\)|[^()'\xff]){1,1000})) \)")
-_SQL_VALUE = re.compile(rb"(?:'[^']*'|[^,'])+")
+_SQL_VALUE = lazy_pattern(rb"(?:'[^']*'|[^,'])+")
 # `⏎  tls.key: "value"`
-_ENTRY = re.compile(rb"""\r?\n[ \t]+["']?[\w.-]+["']?: ["']?([^\s"']*)[^\n\xff]*""")
-_SECRET_OBJECT = re.compile(rb"""kind"?: "?Secret\b""")
+_ENTRY = lazy_pattern(rb"""\r?\n[ \t]+["']?[\w.-]+["']?: ["']?([^\s"']*)[^\n\xff]*""")
+_SECRET_OBJECT = lazy_pattern(rb"""kind"?: "?Secret\b""")
 _PADDING = b" \t\r\"'`"
 
 

@@ -7,6 +7,7 @@ space or a quote. Here a token that is cut short or ends in other punctuation is
 import re
 from collections.abc import Callable, Iterator
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.rules.rule import (
     WORD_START,
     Match,
@@ -26,8 +27,8 @@ _ALPHANUMERIC = "[A-Za-z0-9]"
 _HEX_DIGITS = " ".join("0123456789abcdef")
 _ALONE = r"(?<![\w/.-])"
 # The next run of 30 to 66 characters of base64, as in `AKIA... / wJalrXUt...`.
-_PAIRED_SECRET = re.compile(rb"[^\xff]{1,80}?(?<![\w+/%.-])([A-Za-z0-9+/]{30,66}+={0,2})(?![\w%.-])")
-_RUN = re.compile(rb"[A-Za-z0-9]{8,}")
+_PAIRED_SECRET = lazy_pattern(rb"[^\xff]{1,80}?(?<![\w+/%.-])([A-Za-z0-9+/]{30,66}+={0,2})(?![\w%.-])")
+_RUN = lazy_pattern(rb"[A-Za-z0-9]{8,}")
 
 
 def _is_token(text: bytes) -> bool:

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Iterator
 
+from dsh_handoff.patterns import lazy_pattern
 from dsh_handoff.redaction.rules.literals import Value, is_literal, stands_out
 from dsh_handoff.redaction.rules.rule import (
     QUOTE,
@@ -27,10 +28,10 @@ _COOKIE = compiled(
     r"""\ ?([\w.$%-]{1,80})=(?:\\?"(?=[^\s;"]+\\?"))?
     ([^\x00-\x20;,"'`\\\x7f-\xff]{0,4096}+)(?:\\?"(?=;))?;?"""
 )
-_NEXT_HEADER = re.compile(rb"(?i)cookie:|cookie=cookie=")
-_HARMLESS_COOKIE = re.compile(rb"(?i)path|domain|expires|max-age|samesite|lang|locale|theme|tz|timezone")
-_SESSION_COOKIE = re.compile(rb"(?i)sess|sid|auth|token|login")
-_DSN_USER = re.compile(rb"(?<![\w.-])[\w.-]+:([^\s\"'`]+)\Z")
+_NEXT_HEADER = lazy_pattern(rb"(?i)cookie:|cookie=cookie=")
+_HARMLESS_COOKIE = lazy_pattern(rb"(?i)path|domain|expires|max-age|samesite|lang|locale|theme|tz|timezone")
+_SESSION_COOKIE = lazy_pattern(rb"(?i)sess|sid|auth|token|login")
+_DSN_USER = lazy_pattern(rb"(?<![\w.-])[\w.-]+:([^\s\"'`]+)\Z")
 
 
 def _is_password(text: bytes) -> bool:
