@@ -27,7 +27,7 @@ from tests.support.handoffs import (
 from tests.support.long_session import work
 
 ROUNDS = 15
-FIRST_ROUNDS = 9
+FIRST_ROUNDS = 7
 # A model takes seconds to answer, in which the engine catches up; the scripted one would take none.
 THINKING_SECONDS = 0.3
 
@@ -58,8 +58,17 @@ def handoff_seconds(source):
     return request.arrived - began
 
 
-def first_handoff_seconds(source):
-    """A session's first handoff, in a DSH and an engine that have made none. Both have seen it work."""
+def first_handoff_seconds(events, seed):
+    """The first handoff of a DSH and an engine, of a session that has done all its work in them."""
+    with tempfile.TemporaryDirectory() as folder, Host(folder) as host:
+        source = host.session()
+        work(source, events, facts=100, seed=seed)
+        workspace_id = host.client.add_workspace(source.workspace)
+        return handoff_seconds(source), empty_session_seconds(host, workspace_id)
+
+
+def handoff_seconds_after_restart(source):
+    """The first too, in a DSH that has just started and has yet to run any tool."""
     host = source.host.restart()
     workspace_id = host.client.add_workspace(source.workspace)
     empty_session_seconds(host, workspace_id)  # A user's DSH has made a session before.
@@ -81,8 +90,10 @@ def timing(host, events, target):
     planted = work(source, events, facts=100 if events > 1000 else 3, seed=events)
     work_done = f"÷ creating and prompting an empty session, {events:,} events"
     if events == 3700:
-        firsts = [first_handoff_seconds(source) for _ in range(FIRST_ROUNDS)]
+        firsts = [first_handoff_seconds(events, seed) for seed in range(FIRST_ROUNDS)]
         yield ratio_row(f"First handoff of a fresh engine {work_done}", firsts, target)
+        firsts = [handoff_seconds_after_restart(source) for _ in range(FIRST_ROUNDS)]
+        yield ratio_row(f"First handoff just after DSH's restart {work_done}", firsts, target)
     workspace_id = host.client.add_workspace(source.workspace)
     pairs = [(handoff_seconds(source), empty_session_seconds(host, workspace_id)) for _ in range(ROUNDS)]
     yield ratio_row(f"Later handoffs {work_done}", pairs, target)

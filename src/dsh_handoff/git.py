@@ -12,6 +12,8 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -71,6 +73,10 @@ class Git:
         self._directory = directory
         self._timeout_ms = timeout_ms
 
+    @cached_property
+    def _program(self) -> str | None:
+        return _program()
+
     def state(self) -> GitState | None:
         """None outside a repository."""
         root = enclosing_repository(self._directory)
@@ -80,19 +86,10 @@ class Git:
             require_utf8(root)
         except BadInput as error:
             raise GitFailed(*error.phrase) from None
-        top = self.run("rev-parse", "--show-toplevel")
-        if top is None:
-            cause = "run `git status` there to see why" if _program() else "it is not on PATH"
-            raise GitFailed(
-                f"Git cannot read the repository at {root}: {cause}.",
-                f"Git 无法读取 {root} 处的仓库：{cause}。",
-            )
-        if Path(top.removesuffix("\n")).resolve() != root:
-            raise GitFailed(
-                f"The repository at {root} sets core.worktree to another folder.",
-                f"{root} 处的仓库把 core.worktree 设成了另一个目录。",
-            )
-        keys = self.config_keys()
+        with ThreadPoolExecutor(1) as beside:
+            reading_keys = beside.submit(self.config_keys)
+            self._require_root(root)
+        keys = reading_keys.result()
         output = self.run(
             *("status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--untracked-files=all"),
             "--ignore-submodules=dirty",  # A submodule has a config of its own.
@@ -203,11 +200,10 @@ class Git:
 
     def run(self, *arguments: str, settings: Mapping[str, str] | None = None) -> str | None:
         """Git's output, or None if it refused or is not installed."""
-        program = _program()
-        if program is None:
+        if self._program is None:
             return None
         process = subprocess.Popen(
-            [program, "-C", str(self._directory), "--no-pager", *arguments],
+            [self._program, "-C", str(self._directory), "--no-pager", *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -238,6 +234,20 @@ class Git:
                 f"`git {arguments[0]}` 的输出超过了 {MAX_OUTPUT_BYTES >> 20} MB。",
             )
         return output.decode(errors="replace") if process.returncode == 0 else None
+
+    def _require_root(self, root: Path) -> None:
+        top = self.run("rev-parse", "--show-toplevel")
+        if top is None:
+            cause = "run `git status` there to see why" if self._program else "it is not on PATH"
+            raise GitFailed(
+                f"Git cannot read the repository at {root}: {cause}.",
+                f"Git 无法读取 {root} 处的仓库：{cause}。",
+            )
+        if Path(top.removesuffix("\n")).resolve() != root:
+            raise GitFailed(
+                f"The repository at {root} sets core.worktree to another folder.",
+                f"{root} 处的仓库把 core.worktree 设成了另一个目录。",
+            )
 
     def _differences(self, old: str, new: str) -> dict[str, list[str]] | None:
         """By path: both modes, both blobs, and the letter of the change."""

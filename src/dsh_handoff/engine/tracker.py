@@ -18,6 +18,8 @@ from msgspec.structs import replace
 
 from dsh_handoff.agents.dsh.places import is_spill_of
 from dsh_handoff.agents.dsh.reader import DshReader
+from dsh_handoff.brief.contents import Contents
+from dsh_handoff.brief.document import Header, render
 from dsh_handoff.brief.refs import TAG_CHARS, session_tag
 from dsh_handoff.config import Config
 from dsh_handoff.engine.host import EventPage, Host, HostFailed
@@ -37,6 +39,9 @@ log = logging.getLogger(__name__)
 _MAX_TRACKED = 200
 # Lets the events of several quick steps be redacted as one batch.
 _GATHER_SECONDS = 0.1
+# Ever rarer, so that all drafts together cost a few times the last.
+_FIRST_DRAFT_AT_EVENTS = 100
+_GROWTH_BETWEEN_DRAFTS = 1.2
 
 
 class Tracked:
@@ -47,6 +52,7 @@ class Tracked:
         self.closed = False  # A subagent that the host has unloaded, with its last event seen.
         self.has_stepped = False
         self.auto_handoff_tried = False
+        self.draft_due_at: float = _FIRST_DRAFT_AT_EVENTS
         self.digesting = threading.RLock()
         self.digest: Digest | None = None
         self._reader = DshReader(self.info)
@@ -181,6 +187,13 @@ class Tracker:
                 digest.note_words_to(subagent_id, subagent.typed_to_it)
                 found += [child for child in subagent.subagents if child not in found]
 
+    def _draft_if_due(self, session: Tracked, digest: Digest) -> None:
+        """Shortening replies is most of the work of a first brief. A draft leaves that in the cache."""
+        if session.position >= session.draft_due_at and not session.info.is_subagent:
+            session.draft_due_at = session.position * _GROWTH_BETWEEN_DRAFTS
+            header = Header(handoff_id="", source=session.info.id, cwd=session.info.cwd)
+            render(header, Contents(ledger=digest.ledger()), self._config().brief_max_tokens)
+
     def _keep_up(self) -> None:
         while True:
             with self._changed:
@@ -193,7 +206,7 @@ class Tracker:
             for session in behind.values():
                 if session.digesting.acquire(blocking=False):  # Else a flow is doing this very work.
                     try:
-                        self._digest(session)
+                        self._draft_if_due(session, self._digest(session))
                     except Exception as error:
                         log.warning("Could not keep up with %s: %s", session.info.id, describe_bug(error))
                     finally:

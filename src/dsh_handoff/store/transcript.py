@@ -60,7 +60,8 @@ def file_chunks(path: Path) -> Iterator[bytes]:
 
 def capped(path: Path, max_chars: int) -> Iterator[bytes]:
     """The first quarter and the last three quarters of `max_chars`, with the cut marked. 0 is no cap."""
-    total = sum(len(chunk.decode()) for chunk in file_chunks(path)) if max_chars else 0
+    may_be_longer = 0 < max_chars < path.stat().st_size
+    total = sum(len(chunk.decode()) for chunk in file_chunks(path)) if may_be_longer else 0
     if total <= max_chars:
         yield from file_chunks(path)
         return

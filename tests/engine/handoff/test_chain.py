@@ -26,6 +26,7 @@ def test_a_hundred_facts_survive_two_handoffs(session):
         value for value, answer in zip(planted.facts.values(), answers, strict=True) if value not in answer
     ] == []
     assert max(map(len, answers)) < 5000
+    assert "Could not keep up" not in session.host.log()
 
 
 def test_a_rule_survives_ten_hops_and_briefs_do_not_nest(session):
