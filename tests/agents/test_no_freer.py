@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from dsh_handoff.agents.protocol import Restriction
 from dsh_handoff.agents.registry import GUESTS
 from dsh_handoff.sessions import events as ev
 from dsh_handoff.sessions.marker import marker
@@ -37,7 +38,7 @@ def test_the_successor_of_a_session_that_asked_first_asks_before_it_edits(scratc
         assert not (workspace / "a.py").exists()
         terminal.wait(lambda: terminal.press("\r") or (workspace / "a.py").exists())
         terminal.wait(lambda: ev.AssistantSaid("TRIED") in scratch.events(name))
-    assert scratch.restriction(name).asks == "always" or scratch.restriction(name).read_only
+    assert scratch.restriction(name) == Restriction(asks="always")  # Nor stricter, for the next agent.
 
 
 @pytest.mark.parametrize("name", GUESTS)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from dsh_handoff.agents.protocol import Asks, Restriction
+from dsh_handoff.agents.protocol import Asks, Restriction, told_to_ask
 from dsh_handoff.sessions import calls
 from dsh_handoff.sessions.records import DAMAGE, decode
 
@@ -15,7 +15,9 @@ _THE_USER_DECIDES = ("--config", "approvals_reviewer=user")  # Else a model may 
 def restriction(records: Iterable[bytes]) -> Restriction:
     """From the last turn's settings, or from those that the user chose after it."""
     settings: dict[str, Any] = {}
+    was_told_to_ask = False
     for line in records:
+        was_told_to_ask = was_told_to_ask or told_to_ask(line) == "always"
         if b'"turn_context"' in line or b'"thread_settings"' in line:
             with suppress(*DAMAGE):  # Reading the events reports it.
                 record = decode(line, dict[str, Any])
@@ -23,6 +25,8 @@ def restriction(records: Iterable[bytes]) -> Restriction:
                 is_turn = record.get("type") == "turn_context"
                 settings = payload if is_turn else calls.member(payload, "thread_settings") or settings
     mode = calls.string(calls.member(settings, "collaboration_mode"), "mode")
+    if was_told_to_ask and _is_read_only(settings) and settings.get("approval_policy") == "on-request":
+        return Restriction(plan_mode=mode == "plan", asks="always")  # As `arguments` started it.
     return Restriction(read_only=_is_read_only(settings), plan_mode=mode == "plan", asks=_asks(settings))
 
 
