@@ -19,5 +19,5 @@ class _LazyPattern:
 
 
 def lazy_pattern(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    """Call its methods: `re`'s own functions do not take it."""
+    """Call its methods: `re`'s own functions do not take it, and it is not a match's `re`."""
     return cast(re.Pattern[AnyStr], _LazyPattern(pattern, flags))

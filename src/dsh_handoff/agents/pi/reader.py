@@ -177,7 +177,7 @@ def _from_an_extension(kind: str, content: str | list[shapes.Block]) -> events.I
 def _as_typed(text: str) -> str:
     """The message with the name of each skill or file in place of its content."""
     names, start = [], 0
-    while found := _SKILL.match(text, start) or _FILE.match(text, start):
-        names.append(f"/skill:{found[1]}" if found.re is _SKILL else f"@{found[1]}")
+    while found := (skill := _SKILL.match(text, start)) or _FILE.match(text, start):
+        names.append(f"/skill:{found[1]}" if skill else f"@{found[1]}")
         start = found.end()
     return " ".join([*names, text[start:]]).rstrip() if names else text
