@@ -75,7 +75,7 @@ class Git:
 
     @cached_property
     def _program(self) -> str | None:
-        return _program()
+        return _find_git()
 
     def state(self) -> GitState | None:
         """None outside a repository."""
@@ -280,7 +280,7 @@ def enclosing_repository(directory: Path) -> Path | None:
     return None
 
 
-def _program() -> str | None:
+def _find_git() -> str | None:
     """Never from the current directory, where Windows would look first and a repository may bring one."""
     name = "git.exe" if sys.platform == "win32" else "git"
     folders = (folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute())

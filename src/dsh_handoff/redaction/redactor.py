@@ -139,7 +139,7 @@ class Redactor:
         return replace(data, self._recall(View(data))) if self.remembered else data
 
     def _recognise(self, views: list[View]) -> list[list[Span]]:
-        # Compiling the rules takes longer than most commands that import this package.
+        # The rules are slow to load, and most commands that import this package need none.
         from dsh_handoff.redaction import rules
 
         return [self._remember(view, rules.find(view.data) + kingfisher.find(view.data)) for view in views]
